@@ -158,7 +158,8 @@ class StoredGram(KernelGram):
         return self.K[np.ix_(rows, columns)]
 
     def combine(self, u: Floats) -> Floats:
-        return u @ self.K
+        support = np.flatnonzero(u)
+        return u[support] @ self.K[support] if 4 * len(support) < self.n else u @ self.K
 
 
 def has_few_features(kernel: Kernel | str, X: Table) -> bool:

@@ -38,6 +38,10 @@ class DualProblem:
         """The lower and upper bounds of the signed multipliers u_i = alpha_i y_i."""
         return np.where(self.y > 0, 0.0, -self.C), np.where(self.y > 0, self.C, 0.0)
 
+    @cached_property
+    def _same_C(self) -> bool:
+        return bool((self.C[0] == self.C).all())
+
     def intercept(self, scores: Floats) -> float:
         """Return the middle of the values of b that are best for the primal, given w.
 
@@ -50,6 +54,10 @@ class DualProblem:
         if self.hard_margin:
             return float(kinks[positive].max() + kinks[~positive].min()) / 2
         # The slope in b starts at -(Σ C_i over the positive rows), and rises by C_i at each kink.
+        if self._same_C:
+            count = np.count_nonzero(positive)
+            kinks.sort()
+            return float(kinks[count - 1] + kinks[count]) / 2
         order = np.argsort(kinks)
         weights = self.C / self.C.max()
         total = weights[positive].sum()

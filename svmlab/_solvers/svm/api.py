@@ -1,20 +1,18 @@
 """The two-class SVM as plain functions, which need NumPy alone."""
 
-import math
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from svmlab._arrays import EPS, Floats, Indices, Table, as_finite, as_table
+from svmlab._arrays import Floats, Indices, as_finite, as_table
 from svmlab._dual.certificate import Certificate, certificate_for
-from svmlab._dual.gram import ALL, FeatureGram, Gram, make_gram, require_valid_kernel
+from svmlab._dual.gram import make_gram, require_valid_kernel
 from svmlab._dual.problem import DualProblem, is_balanced
 from svmlab._solvers.svm import inputs
 from svmlab._solvers.svm.driver import gram_for_fit, solve
-from svmlab._solvers.svm.prediction import Hyperplane, Votes
-from svmlab._solvers.svm.progress import Settings
-from svmlab.kernels import LinearKernel, PolynomialKernel
+from svmlab._solvers.svm.prediction import Hyperplane, Votes, hyperplane_of, margin_of
+from svmlab.kernels import LinearKernel
 from svmlab.kernels._base import KernelLike, as_kernel
 
 
@@ -69,7 +67,8 @@ class DualSolution:
             raise ValueError(f"X has {rows.shape[1]} columns, but the fit had {self._n_features}.")
         if isinstance(self._function, Hyperplane):
             return self._function(rows)
-        return self._function(rows) + self.intercept
+        sums, _ = self._function.estimate(rows)
+        return sums[:, 0, 0] + self.intercept
 
 
 def solve_dual(
@@ -133,56 +132,24 @@ def solve_dual(
     problem = DualProblem(
         gram_for_fit(resolved, kept_rows, settings), signs[kept], C * weights[kept]
     )
-    return solve_on_rows(problem, resolved, rows, kept, solver, settings)
-
-
-def solve_on_rows(
-    problem: DualProblem,
-    kernel: inputs.ResolvedKernel,
-    X: Table,
-    rows: Indices,
-    solver: str,
-    settings: Settings,
-) -> DualSolution:
-    """Solve a problem posed on some rows of X, and express the answer in terms of them all."""
     iterate, certificate = solve(problem, solver, settings)
-    gram, u = problem.gram, iterate.alpha * problem.y
-    alpha = np.zeros(X.shape[0])
-    alpha[rows] = iterate.alpha
-    support, support_u = rows[u != 0], u[u != 0]
 
-    function: Hyperplane | Votes
-    if isinstance(gram, FeatureGram) and isinstance(kernel, LinearKernel | PolynomialKernel):
-        function = Hyperplane(
-            kernel, gram.origin, iterate.w, problem.intercept(gram.scores(iterate.w))
-        )
-    elif type(kernel) is LinearKernel:
-        w = np.asarray(X[support].T @ support_u)
-        function = Hyperplane(kernel, np.zeros_like(w), w, certificate.intercept)
-    else:
-        function = Votes.of(kernel, X, support, support_u)
+    alpha = np.zeros(len(signs))
+    alpha[kept] = iterate.alpha
+    support = np.flatnonzero(alpha)
+    plane = hyperplane_of(problem, iterate, resolved, rows, kept, certificate.intercept)
     return DualSolution(
         alpha=alpha,
         intercept=certificate.intercept,
         certificate=certificate,
         n_iter=iterate.n_iter,
         support=support,
-        bounded_support=rows[iterate.alpha == problem.C],
-        coef=function.w
-        if isinstance(function, Hyperplane) and type(kernel) is LinearKernel
-        else None,
-        margin=_margin(gram, iterate.w, u),
-        _function=function,
-        _n_features=X.shape[1],
+        bounded_support=kept[iterate.alpha == problem.C],
+        coef=plane.w if plane and type(resolved) is LinearKernel else None,
+        margin=margin_of(problem, iterate),
+        _function=plane or Votes(resolved, rows, [support], (alpha * signs)[:, None]),
+        _n_features=rows.shape[1],
     )
-
-
-def _margin(gram: Gram, w: Floats, u: Floats) -> float:
-    squared_norm = gram.squared_norm(w, u)
-    constant = np.ptp(gram.scores(w)) < math.sqrt(EPS)
-    if squared_norm == 0 or (constant and squared_norm <= gram.norm_rounding(u, ALL)):
-        return math.inf  # w is 0 but for rounding
-    return 1 / math.sqrt(squared_norm)
 
 
 def certify(

@@ -10,11 +10,10 @@ from svmlab._dual.certificate import Certificate
 from svmlab._dual.gram import require_valid_kernel
 from svmlab._dual.problem import DualProblem
 from svmlab._errors import NotSeparableError
-from svmlab._solvers.svm.api import solve_on_rows
-from svmlab._solvers.svm.driver import gram_for_fit
+from svmlab._solvers.svm.driver import gram_for_fit, solve
 from svmlab._solvers.svm.fast.class_blocks import ClassBlocks
 from svmlab._solvers.svm.inputs import ResolvedKernel, select_rows
-from svmlab._solvers.svm.prediction import Hyperplane, Votes
+from svmlab._solvers.svm.prediction import Hyperplane, Votes, hyperplane_of, margin_of
 from svmlab._solvers.svm.progress import Settings
 
 
@@ -30,8 +29,8 @@ class OneVsOne:
     n_iter: Indices
     hyperplanes: tuple[Hyperplane, ...]
     """One for each pair, where the features are explicit."""
-    votes: tuple[Votes, ...]
-    """Otherwise one for each class, so that all its pairs share the kernel values."""
+    votes: Votes | None
+    """Otherwise a group for each class, so that all its pairs share the kernel values."""
 
     @property
     def n_classes(self) -> int:
@@ -54,10 +53,9 @@ class OneVsOne:
         return np.asarray(self.class_scores(scores).argmax(axis=1))
 
     def _estimate(self, Z: Table, *, rough: bool) -> tuple[Floats, Floats]:
-        if self.hyperplanes:
+        if self.votes is None:
             return np.column_stack([hyperplane(Z) for hyperplane in self.hyperplanes]), np.zeros(1)
-        estimates = [votes.estimate(Z, rough=rough) for votes in self.votes]
-        sums, errors = (np.stack(parts, axis=-2) for parts in zip(*estimates, strict=True))
+        sums, errors = self.votes.estimate(Z, rough=rough)
         earlier, later = np.triu_indices(self.n_classes, 1)
         intercepts = np.array([certificate.intercept for certificate in self.certificates])
         scores = sums[:, later, earlier] - sums[:, earlier, later - 1] + intercepts
@@ -98,23 +96,20 @@ def solve_pairs(
         is_later = codes[rows] == later
         problem = DualProblem(gram, np.where(is_later, 1.0, -1.0), C[rows])
         try:
-            solution = solve_on_rows(problem, kernel, X, rows, solver, settings)
+            iterate, certificate = solve(problem, solver, settings)
         except NotSeparableError as error:
             if len(names) > 2:
                 error.args = (f"{error} The pair is {names[earlier]} and {names[later]}.",)
             raise
-        alpha[np.where(is_later, earlier, later - 1), rows] = solution.alpha[rows]
-        bounded[solution.bounded_support] = True
-        certificates.append(solution.certificate)
-        margins.append(solution.margin)
-        n_iter.append(solution.n_iter)
-        if isinstance(solution._function, Hyperplane):
-            hyperplanes.append(solution._function)
+        alpha[np.where(is_later, earlier, later - 1), rows] = iterate.alpha
+        bounded[rows[iterate.alpha == problem.C]] = True
+        certificates.append(certificate)
+        margins.append(margin_of(problem, iterate))
+        n_iter.append(iterate.n_iter)
+        if plane := hyperplane_of(problem, iterate, kernel, X, rows, certificate.intercept):
+            hyperplanes.append(plane)
 
-    votes = []
-    for code in range(0 if hyperplanes else len(names)):
-        support = np.flatnonzero((codes == code) & alpha.any(axis=0))
-        votes.append(Votes.of(kernel, X, support, alpha[:, support].T))
+    supports = [rows[alpha[:, rows].any(axis=0)] for rows in members]
     return OneVsOne(
         alpha=alpha,
         bounded=np.flatnonzero(bounded),
@@ -122,5 +117,5 @@ def solve_pairs(
         margins=np.array(margins),
         n_iter=np.array(n_iter),
         hyperplanes=tuple(hyperplanes),
-        votes=tuple(votes),
+        votes=None if hyperplanes else Votes(kernel, X, supports, alpha.T),
     )

@@ -1,13 +1,18 @@
-"""Evaluating f(z) = Σ u_i k(x_i, z) + b on new rows, in memory that does not grow with them."""
+"""The fitted function f(z) = Σ u_i k(x_i, z) + b, which never stores a whole kernel matrix."""
 
+import itertools
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from svmlab._arrays import Floats, Indices, Table, is_sparse
+from svmlab._arrays import EPS, Floats, Indices, Table, is_sparse
+from svmlab._dual.gram import ALL, FeatureGram
+from svmlab._dual.problem import DualProblem
 from svmlab._solvers.svm.fast.gaussian import Points, kernel_times, partners
 from svmlab._solvers.svm.fast.loops import choose_loops
 from svmlab._solvers.svm.inputs import ResolvedKernel
+from svmlab._solvers.svm.progress import Iterate
 from svmlab.kernels import LinearKernel, PolynomialKernel
 
 _BLOCK_ENTRIES = 2**18
@@ -34,44 +39,74 @@ class Hyperplane:
         return scores
 
 
-@dataclass(frozen=True, eq=False)
+def hyperplane_of(
+    problem: DualProblem,
+    iterate: Iterate,
+    kernel: ResolvedKernel,
+    X: Table,
+    rows: Indices,
+    b: float,
+) -> Hyperplane | None:
+    """Return f in terms of w, for a kernel with explicit features. The problem is on X[rows]."""
+    gram = problem.gram
+    if isinstance(gram, FeatureGram) and isinstance(kernel, LinearKernel | PolynomialKernel):
+        return Hyperplane(kernel, gram.origin, iterate.w, problem.intercept(gram.scores(iterate.w)))
+    if type(kernel) is LinearKernel:  # on sparse rows
+        w = np.asarray(X[rows].T @ (iterate.alpha * problem.y))
+        return Hyperplane(kernel, np.zeros_like(w), w, b)
+    return None
+
+
+def margin_of(problem: DualProblem, iterate: Iterate) -> float:
+    gram, w, u = problem.gram, iterate.w, iterate.alpha * problem.y
+    squared_norm = gram.squared_norm(w, u)
+    constant = np.ptp(gram.scores(w)) < math.sqrt(EPS)
+    if squared_norm == 0 or (constant and squared_norm <= gram.norm_rounding(u, ALL)):
+        return math.inf  # w is 0 but for rounding
+    return 1 / math.sqrt(squared_norm)
+
+
 class Votes:
-    """Σ u_i k(x_i, z) over the support vectors, with k shifted as in the fit."""
+    """Σ u_i k(x_i, z) over each group of support vectors, with k shifted as in the fit."""
 
-    kernel: ResolvedKernel
-    support: Indices
-    support_vectors: Table
-    u: Floats
-    """One row for each support vector; several columns give several sums."""
+    def __init__(self, kernel: ResolvedKernel, X: Table, groups: list[Indices], u: Floats):
+        """u has a row for each row of X. Each of its columns gives a sum for each group."""
+        self._kernel, self._support = kernel, np.concatenate(groups)
+        self._vectors = None if isinstance(kernel, str) else X[self._support]
+        self._u = u[self._support]
+        ends = np.cumsum([0, *map(len, groups)])
+        self._groups = [slice(start, stop) for start, stop in itertools.pairwise(ends)]
 
-    @classmethod
-    def of(cls, kernel: ResolvedKernel, X: Table, support: Indices, u: Floats) -> "Votes":
-        return cls(kernel, support, None if isinstance(kernel, str) else X[support], u)
+    def estimate(self, Z: Table, *, rough: bool = False) -> tuple[Floats, Floats]:
+        """Return the sums, by row, group and column, and a generous allowance for ``rough``.
 
-    def __call__(self, Z: Table) -> Floats:
-        return self.estimate(Z, rough=False)[0]
-
-    def estimate(self, Z: Table, *, rough: bool) -> tuple[Floats, Floats]:
-        """Return the sums, and a generous allowance for what ``rough`` float32 did to each."""
-        voters = Points.of(self.kernel, self.support_vectors)
-        points = Points.of(self.kernel, Z, voters.centre) if voters else None
+        Rough sums use float32. The allowance is by group and column.
+        """
+        u = self._u
+        sizes = np.array([np.abs(u[group]).sum(axis=0) for group in self._groups])
+        voters = Points.of(self._kernel, self._vectors)
+        points = Points.of(self._kernel, Z, voters.centre) if voters else None
         if voters is None or points is None:
-            return self._careful_sums(Z), np.zeros(self.u.shape[1:])
-        loops = choose_loops(worth_importing=len(Z) * len(self.u) >= _ENTRIES_WORTH_NUMBA)
+            return self._careful_sums(Z), np.zeros_like(sizes)
+        loops = choose_loops(worth_importing=len(Z) * len(u) >= _ENTRIES_WORTH_NUMBA)
         dtype = np.float32 if rough else np.float64
         left, right = points.rows.astype(dtype, copy=False), partners(voters.rows.astype(dtype))
-        sums = kernel_times(left, right, self.u, loops) - self.u.sum(axis=0)
+        sums = [
+            kernel_times(left, right[group], u[group], loops) - u[group].sum(axis=0)
+            for group in self._groups
+        ]
         rounding = _SINGLE_ROUNDING * (1 + points.reach + voters.reach) if rough else 0.0
-        return sums, rounding * np.abs(self.u).sum(axis=0)
+        return np.stack(sums, axis=1), rounding * sizes
 
     def _careful_sums(self, Z: Table) -> Floats:
-        sums = np.empty((Z.shape[0], *self.u.shape[1:]))
-        step = max(64, _BLOCK_ENTRIES // max(len(self.u), 1))
+        sums = np.empty((Z.shape[0], len(self._groups), self._u.shape[1]))
+        step = max(64, _BLOCK_ENTRIES // max(len(self._u), 1))
         for start in range(0, len(sums), step):
-            rows = Z[start : start + step]
-            if isinstance(self.kernel, str):
-                K = rows[:, self.support]
+            rows = slice(start, start + step)
+            if isinstance(self._kernel, str):
+                K = Z[rows][:, self._support]
             else:
-                K = self.kernel._shifted_gram(rows, self.support_vectors)
-            sums[start : start + step] = K @ self.u
+                K = self._kernel._shifted_gram(Z[rows], self._vectors)
+            for number, group in enumerate(self._groups):
+                sums[rows, number] = K[:, group] @ self._u[group]
         return sums

@@ -84,6 +84,13 @@ def test_a_cache_with_no_room_for_a_row_still_gives_the_optimum():
     assert textbook_gap(GaussianKernel()(X), y, 1.0, solution.alpha, solution.intercept) <= 1e-4
 
 
+def test_a_hard_fit_just_too_large_to_finish_exactly_reaches_tol_with_a_small_cache():
+    X, y = datasets.clusters(1001, 5)
+    kernel = GaussianKernel(sigma=1.5)
+    solution = solve_dual(X, y, kernel=kernel, C=1000, cache_size=1)
+    assert textbook_gap(kernel(X), y, 1000, solution.alpha, solution.intercept) <= 1e-4
+
+
 def test_two_threads_reach_the_optimum_too():
     X, y = datasets.clusters(2500, 5)
     with threadpool_limits(2):

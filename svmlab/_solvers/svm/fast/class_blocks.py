@@ -15,7 +15,8 @@ class ClassBlocks:
 
     def __init__(self, points: Points, members: list[Indices]):
         self._loops = choose_loops(worth_importing=False)
-        self._rows, self._members = points.rows, members
+        self._rows = [points.rows[rows] for rows in members]
+        self._partners = [partners(rows) for rows in self._rows]
         self._own = [self._between(code, code) for code in range(len(members))]
         # Fresh memory for each pair would cost more in page faults than the pair does to solve.
         self._space = np.empty(sum(sorted(map(len, members))[-2:]) ** 2)
@@ -40,5 +41,4 @@ class ClassBlocks:
         return StoredGram(K)
 
     def _between(self, first: int, second: int) -> Floats:
-        left, right = self._rows[self._members[first]], self._rows[self._members[second]]
-        return tile(left, partners(right), self._loops)
+        return tile(self._rows[first], self._partners[second], self._loops)

@@ -61,7 +61,7 @@ def tile(left: Reals, right: Reals, loops: Loops) -> Reals:
 
 
 def strips(n: int, height: int) -> list[slice]:
-    """Cut n columns into tiles for rows of this height."""
+    """Cut one side of a matrix, of length n, into tiles. The other side has this height."""
     width = max(_TILE_ENTRIES // max(height, 1), TILE)
     return [slice(start, start + width) for start in range(0, n, width)]
 
@@ -70,14 +70,14 @@ def kernel_times(left: Reals, right: Reals, u: Floats, loops: Loops) -> Floats:
     """Return K u, for K between rows and partners, never holding more than a tile of it."""
     weights = u.astype(left.dtype)
 
-    def block_total(start: int) -> Floats:
-        block = left[start : start + TILE]
+    def block_total(rows: slice) -> Floats:
+        block = left[rows]
         total = np.zeros((len(block), *u.shape[1:]))
         for strip in strips(len(right), len(block)):
             total += tile(block, right[strip], loops) @ weights[strip]
         return total
 
-    totals = map_tiles(block_total, range(0, len(left), TILE), entries=len(left) * len(right))
+    totals = map_tiles(block_total, strips(len(left), len(right)), entries=len(left) * len(right))
     return np.concatenate([np.empty((0, *u.shape[1:])), *totals])
 
 

@@ -1,0 +1,34 @@
+"""Which rows go into the next working set."""
+
+import numpy as np
+
+from svmlab._arrays import Floats, Indices, Mask
+
+# A set costs the square of its size, and pays for that only if it has as many free rows to settle.
+SMALLEST_SET, LARGEST_SET = 384, 1024
+# If few rows of a set moved, its violators were near copies, and one step cured many. Most of the
+# next newcomers are then taken evenly from all the violators.
+_FEW_MOVED, _SHARE_TAKEN_EVENLY = 0.4, 0.9
+
+
+def next_set(
+    previous: Indices, n_moved: int, residual: Floats, can_rise: Mask, can_fall: Mask
+) -> Indices:
+    """Keep some free rows, which must adjust to the newcomers, and add the worst violators."""
+    free = can_rise & can_fall
+    size = min(max(3 * int(np.count_nonzero(free)) // 2, SMALLEST_SET), LARGEST_SET)
+    kept = previous[free[previous]][-size // 2 :]
+    count = (size - len(kept)) // 2
+    n_even = int(_SHARE_TAKEN_EVENLY * count) if n_moved < _FEW_MOVED * len(previous) else 0
+    b = residual[kept].mean() if len(kept) else 0.0
+    chosen = np.zeros(len(residual), dtype=bool)
+    for movable, excess in ((can_rise, b - residual), (can_fall, residual - b)):
+        slack = np.where(movable, excess, np.inf)
+        slack[kept] = np.inf
+        n_worst = count
+        if n_even and len(violators := np.flatnonzero(slack < 0)) > count:
+            chosen[violators[np.arange(n_even) * len(violators) // n_even]] = True
+            n_worst -= n_even
+        chosen[np.argpartition(slack, n_worst)[:n_worst]] = True
+    chosen[kept] = False
+    return np.append(kept, np.flatnonzero(chosen))
