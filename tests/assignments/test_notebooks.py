@@ -20,6 +20,7 @@ from tests.assignments.support import (
     namespace_with,
     solutions,
 )
+from tests.course.support import CHECKOUT
 
 
 def text_of(name, cell_id):
@@ -37,6 +38,16 @@ def test_a_notebook_opens_with_its_points_and_the_shared_instructions(name):
     assert instructions.source == text_of(NAMES[0], "instructions").replace(NAMES[0], name)
     assert len(solutions(name)) >= 4
     assert sorted(solutions(name)) == import_module(f"svmlab.checks.{name[:3]}").__all__
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_notebook_names_chapters_by_title_since_dropping_one_renumbers_the_rest(name):
+    assert not [cell.id for cell in cells(name) if re.search(r"(?i)chapters? \d", cell.source)]
+    reading = cells(name)[0].source.split("**Read first:**")[1].split("**Time:**")[0]
+    book = "".join(page.read_text(encoding="utf-8") for page in CHECKOUT.book.glob("*.md"))
+    titles = re.findall(r"\*(.+?)\*", reading)
+    assert titles
+    assert all(f"\n# {title}\n" in book for title in titles)
 
 
 @pytest.mark.parametrize("name", NAMES)
