@@ -169,7 +169,7 @@ def export(
 
     \b
     Examples:
-      svmlab assignments export --to marks.csv
+      svmlab assignments export --assignment ps2-dual-svm --to marks.csv
       svmlab assignments export --to upload.csv --format canvas --roster grades.csv
     """
     if roster is None and (kind not in (None, "csv") or column or scale):

@@ -1,6 +1,7 @@
 """A command group whose every complaint is one sentence."""
 
 import errno
+import re
 from typing import Any
 
 import click
@@ -30,6 +31,11 @@ class Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.UsageError as error:
+            if example := _example(error):
+                fault = error.format_message().rstrip(".")
+                raise click.UsageError(f"{fault}: write it as in {example}") from error
+            raise
         except CourseError as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
@@ -39,3 +45,11 @@ class Group(click.Group):
                 f"Cannot use {error.filename or 'a file'} ({error.strerror or error}): "
                 "put that right and run the command again."
             ) from error
+
+
+def _example(error: click.UsageError) -> str | None:
+    """The first in the command's help, if a word is missing or left over. Click says no more."""
+    if error.ctx is None or type(error) not in (click.MissingParameter, click.UsageError):
+        return None
+    match = re.search(r"^\s+(svmlab .*)", error.ctx.command.help or "", re.MULTILINE)
+    return match[1] if match else None

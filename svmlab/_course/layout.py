@@ -91,10 +91,28 @@ class Course:
 
     def require_assignment(self, name: str) -> None:
         names = self.assignment_names()
+        if name not in names and name in (folder.name for folder in self.source.glob("*/")):
+            raise CourseError(
+                f"There is no {self.source_notebook(name)}: "
+                "give the assignment's notebook the name of its folder."
+            )
         if not names:
             raise CourseError(f"There are no assignments: add one as {self.source_notebook(name)}.")
         if name not in names:
-            raise CourseError(f"There is no assignment {name!r}; {suggestion(name, names)}")
+            advice = suggestion(Path(name).stem, names)  # a shell completes names to paths
+            raise CourseError(f"There is no assignment {name!r}; {advice}")
+
+    def misplaced_notebooks(self) -> list[Path]:
+        """Those in ``submitted`` that no assignment would grade, relative to that folder."""
+        # An assignment that was graded and then dropped is not a slip.
+        names = {*self.assignment_names(), *(f.name for f in self.autograded.glob("*/*/"))}
+        folders = {name + suffix for name in names for suffix in ("", ".earlier", ".incoming")}
+        paths = (path.relative_to(self.submitted) for path in self.submitted.rglob("*.ipynb"))
+        return sorted(
+            path
+            for path in paths
+            if folders.isdisjoint(path.parts[1:2]) and not any(p[0] == "." for p in path.parts)
+        )
 
 
 def enclosing_course(start: Path | None = None) -> Course | None:

@@ -1,5 +1,6 @@
 """Making the notebooks that students get."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,6 +19,12 @@ from svmlab._course.grading.verification import verify_blank, verify_solution
 from svmlab._course.grading.workers import local_workers
 from svmlab._course.layout import Course
 
+# A misspelt marker, or the call that belongs between the markers.
+_MEANT_TO_BE_HIDDEN = re.compile(
+    r"(?i:^\s*#+\s*(BEGIN|END)[ _]*HIDDEN)|\.check\((?=[^)]*\bseed\s*=)[^)]*\bhidden\s*=\s*True",
+    re.MULTILINE,
+)
+
 
 def release(course: Course, names: Sequence[str] = ()) -> list[Path]:
     """Release the named assignments, or all. If one is refused, nothing is written."""
@@ -26,6 +33,7 @@ def release(course: Course, names: Sequence[str] = ()) -> list[Path]:
         raise CourseError(f"There are no assignments to release in {course.source}.")
     with course_lock(course):
         assignments = [load_assignment(course, name) for name in names]
+        files = {assignment.name: _files(assignment) for assignment in assignments}
         with local_workers(course, jobs=None) as workers:
             trials = [workers.threads.submit(_verify, a, workers.launcher) for a in assignments]
             for trial in trials:
@@ -34,8 +42,8 @@ def release(course: Course, names: Sequence[str] = ()) -> list[Path]:
             for assignment in assignments:
                 update_assignment(gradebook, assignment.name, assignment.master)
             gradebook.db.commit()
-        for assignment in assignments:
-            _write(course.release / assignment.name, _files(assignment))
+        for name in names:
+            _write(course.release / name, files[name])
     return [course.released_notebook(name) for name in names]
 
 
@@ -52,6 +60,12 @@ def _verify(assignment: Assignment, launcher: Launcher) -> None:
 
 
 def _files(assignment: Assignment) -> dict[str, bytes]:
+    for cell in assignment.template.cells:
+        if cell.is_code and _MEANT_TO_BE_HIDDEN.search(cell.released):
+            raise CourseError(
+                f"Students would see the hidden check in cell {cell.label} of {assignment.name}: "
+                "put it between the lines ### BEGIN HIDDEN TESTS and ### END HIDDEN TESTS."
+            )
     notebook = nbformat.writes(assignment.released) + "\n"  # type: ignore[no-untyped-call]
     return {**assignment.files, f"{assignment.name}.ipynb": notebook.encode()}
 

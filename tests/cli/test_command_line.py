@@ -27,6 +27,7 @@ def complaint(*arguments):
 @pytest.fixture
 def in_course(tmp_path, monkeypatch):
     files = {f"assignments/source/{n}/{n}.ipynb": "{}" for n in ("ps1-duality", "ps2-dual-svm")}
+    files |= {"assignments/source/draft/Untitled.ipynb": "{}", "book/ada.ipynb": "{}"}
     write_tree(tmp_path, {"_toc.yml": "", "book/deep/page.md": "", **files})
     monkeypatch.chdir(tmp_path / "book" / "deep")
 
@@ -56,6 +57,14 @@ def test_help_loads_nothing_heavy():
         ("assignments grade ps2", "did you mean ps2-dual-svm?"),
         ("assignments grade PS1_Duality", "did you mean ps1-duality?"),
         ("assignments release ps2-dual-smv", "did you mean ps2-dual-svm?"),
+        ("assignments release assignments/source/ps1-duality/", "did you mean ps1-duality?"),
+        ("assignments grade ps1-duality.ipynb", "did you mean ps1-duality?"),
+        ("assignments release draft", "the name of its folder"),
+        ("assignments grade --from a.zip", "'NAME': write it as in svmlab assignments grade ps2"),
+        ("assignments grade ps1-duality a.zip", "ps2-dual-svm --from submissions.zip"),
+        ("assignments export ps1-duality --to a.csv", "export --assignment ps2-dual-svm --to"),
+        ("init", "write it as in svmlab init my-course"),
+        ("assignments grade ps1-duality --from ../ada.ipynb", "is one notebook"),
         ("assignments grade ps1-duality --from gone.zip", "no file or folder gone.zip"),
         ("assignments grade ps1-duality --timeout nan", "seconds above 0"),
         ("assignments grade ps1-duality --jobs 0", "--jobs"),

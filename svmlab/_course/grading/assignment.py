@@ -5,6 +5,7 @@ import copy
 import logging
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode, ValidationError
@@ -68,6 +69,8 @@ def _cause(error: BaseException) -> str:
     # nbgrader wraps "Duplicate grade id" and the like in "the metadata may be corrupted".
     if isinstance(error, ValidationError) and error.__context__:
         error = error.__context__
+        if str(error).startswith("Duplicate grade id"):
+            return f"{error}. Give each cell an ID of its own."
     return str(error).partition("\n")[0]
 
 
@@ -88,8 +91,26 @@ def _generate(course: Course, name: str, config: Config) -> tuple[NotebookNode, 
             if issubclass(step, SaveCells):
                 master = copy.deepcopy(notebook)
             else:
-                notebook, resources = step(config=config, log=_SILENT)(notebook, resources)
+                naming = _naming_the_cell(step)(config=config, log=_SILENT)
+                notebook, resources = naming(notebook, resources)
     return master, notebook
+
+
+def _naming_the_cell(step: Any) -> Any:
+    """nbgrader says that a marker is missing or out of place, but not where."""
+
+    class Naming(step):  # type: ignore[misc]
+        def preprocess_cell(self, cell: NotebookNode, *args: Any) -> Any:
+            label = cell.metadata.get("nbgrader", {}).get("grade_id")
+            start = cell.source.strip().partition("\n")[0]
+            where = f"cell {label}" if label else f"the cell that starts {start!r}"
+            try:
+                return super().preprocess_cell(cell, *args)
+            except RuntimeError as error:
+                fault = " ".join(str(error).split()).rstrip(".")
+                raise RuntimeError(f"{fault}. Correct {where}.") from error
+
+    return Naming
 
 
 def _data_files(notebook: Path, ignored: list[str]) -> dict[str, bytes]:

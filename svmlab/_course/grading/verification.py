@@ -47,7 +47,16 @@ def _first_trouble(marked: Marked, timeout: float, check: str, message: str) -> 
         if run.fate:
             return f"Cell {cell.label} {run.fate.explain(timeout)}."
         if run.error and not (cell.role is Role.CHECK and run.reports):
-            return f"Cell {cell.label} raised {run.description}"
+            return f"Cell {cell.label} raised {run.description}{_advice(run.description)}"
         if cell.grade_id == check:
             break
-    return message
+    advice = "Correct the solution or the check."
+    if any(cell.grade_id == check and cell.hidden for cell, _ in marked.ran):
+        advice += " To see a hidden check's inputs, run its cell without hidden=True."
+    return f"{message}\n{advice}"
+
+
+def _advice(error: str) -> str:
+    if error.startswith("ModuleNotFoundError"):
+        return "\nInstall that module, or put its file beside the source notebook."
+    return "\nRun the source notebook from the top to find the cause."

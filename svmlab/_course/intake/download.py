@@ -67,6 +67,11 @@ def open_download(source: Path) -> Iterator[list[Entry]]:
         return
     if not source.exists():
         raise CourseError(f"There is no file or folder {source}: check the path after --from.")
+    if source.suffix.casefold() == ".ipynb":
+        raise CourseError(
+            f"{source} is one notebook, not a download: "
+            "put it in assignments/submitted/STUDENT/NAME/, and grade without --from."
+        )
     try:
         archive = zipfile.ZipFile(source)
     except (*READ_ERRORS, ValueError) as error:
