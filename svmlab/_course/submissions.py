@@ -1,14 +1,18 @@
 """Each graded submission with what intake knows of it: the input of every page and export."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from svmlab._course import terminal
 from svmlab._course.errors import CourseError
+from svmlab._course.grading.freshness import changed_since_grading
 from svmlab._course.grading.lock import course_lock
 from svmlab._course.grading.records import Status
 from svmlab._course.grading.results import Result, load_results
 from svmlab._course.intake.receipts import Receipt, earlier_versions, read_receipts
 from svmlab._course.layout import Course
+
+_MARK_AGAIN = "The answer, its check or its points changed after you marked it: mark it again."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,11 +29,23 @@ class Submission(Result):
         return self.status is Status.NEEDS_MARKING
 
     @property
+    def unmarked(self) -> bool:
+        """Whether an answer waits that has no mark at all, and so counts as 0."""
+        return self.waiting and not self.to_mark_again
+
+    @property
+    def to_mark_again(self) -> bool:
+        """Whether all that waits is marks given by hand for something that has since changed."""
+        scores = [mark.score for mark in self.marks]
+        return self.waiting and bool(scores) and None not in scores
+
+    @property
     def concerns(self) -> list[str]:
         """Why a person should look at it, apart from its written answers."""
         if self.score is None:
             return [self.reason or "It has not been graded yet.", *self.flags]
-        return [*self.flags, *(self.receipt.refused if self.receipt else ())]
+        outdated = [f"{_MARK_AGAIN} {self.reason}"] if self.to_mark_again else []
+        return [*self.flags, *outdated, *(self.receipt.refused if self.receipt else ())]
 
 
 def load_submissions(course: Course, name: str) -> list[Submission]:
@@ -53,6 +69,22 @@ def load_all(course: Course, names: Sequence[str]) -> dict[str, list[Submission]
             f"{empty[0] if empty else 'NAME'} --from DOWNLOAD."
         )
     return {name: submissions for name, submissions in loaded.items() if submissions}
+
+
+def warn_of_doubtful_marks(course: Course, marks: Mapping[str, Iterable[Submission]]) -> bool:
+    """Say which marks may no longer be right, and return whether there are any."""
+    doubtful = False
+    for name, submissions in marks.items():
+        again = [submission.student for submission in submissions if submission.to_mark_again]
+        terminal.warn_about(
+            f"Your earlier marks in {name} count until you type them again in formgrader", again
+        )
+        changed = changed_since_grading(course, name)
+        terminal.warn_about(
+            f"These marks are out of date, so run svmlab assignments grade {name}. Changed", changed
+        )
+        doubtful = doubtful or bool(again or changed)
+    return doubtful
 
 
 def points(value: float) -> str:

@@ -16,7 +16,13 @@ from svmlab._course.intake.filing import Intake, take_in
 from svmlab._course.layout import Course
 from svmlab._course.pages.writing import write_pages
 from svmlab._course.release import release
-from svmlab._course.submissions import Submission, load_all, load_submissions, points
+from svmlab._course.submissions import (
+    Submission,
+    load_all,
+    load_submissions,
+    points,
+    warn_of_doubtful_marks,
+)
 
 # A longer table would scroll the warnings off the screen. The class report lists everyone.
 _MAX_TABLE_ROWS = 40
@@ -24,7 +30,15 @@ _MAX_TABLE_ROWS = 40
 
 def release_assignments(course: Course, names: Sequence[str]) -> None:
     for path in release(course, names):
-        terminal.say(f"Released {path}")
+        beside = sorted(file.name for file in path.parent.iterdir() if file != path)
+        needs = f", which students need together with {', '.join(beside)}" if beside else ""
+        terminal.say(f"Released {path}{needs}")
+    if not names:
+        skipped = {p.parent.name for p in course.source.glob("[!.]*/*.ipynb")}
+        terminal.warn_about(
+            "Not released until the notebook has the name of its folder",
+            sorted(skipped - set(course.assignment_names())),
+        )
 
 
 def grade_class(
@@ -38,11 +52,17 @@ def grade_class(
 ) -> None:
     course.require_assignment(name)
     with course_lock(course):
+        before = load_submissions(course, name) if course.gradebook.exists() else []
         intake = take_in(course, name, source) if source else Intake()
         _describe_intake(intake)
         grade(course, name, jobs=jobs, timeout=timeout, scheduler=scheduler)
         submissions = load_submissions(course, name)
+        terminal.warn_about("Marks that changed", _changes(before, submissions))
         _publish(course, name, submissions)
+    terminal.warn_about(
+        f"Not graded until you move them to {course.submitted / 'STUDENT' / name}",
+        [path.as_posix() for path in course.misplaced_notebooks()],
+    )
     if intake.unmatched:
         heading = f"Files that match no student, copied to {course.unmatched / name}"
         terminal.warn_about(heading, intake.unmatched)
@@ -55,6 +75,7 @@ def refresh_feedback(course: Course, names: Sequence[str]) -> None:
     with course_lock(course):
         for name, submissions in load_all(course, names).items():
             _publish(course, name, submissions)
+            warn_of_doubtful_marks(course, {name: submissions})
 
 
 def _describe_intake(intake: Intake) -> None:
@@ -65,6 +86,14 @@ def _describe_intake(intake: Intake) -> None:
     terminal.warn_about("Resubmitted, with the earlier work kept", intake.resubmitted)
     terminal.warn_about("Older than the work already here, so not graded", intake.outdated)
     terminal.warn_about("Not taken in", intake.refused)
+
+
+def _changes(before: list[Submission], after: list[Submission]) -> list[str]:
+    old, new = (
+        {s.student: points(s.score) for s in submissions if s.score is not None}
+        for submissions in (before, after)
+    )
+    return [f"{s} from {old[s]} to {new.get(s, 'none')}" for s in old if old[s] != new.get(s)]
 
 
 def _publish(course: Course, name: str, submissions: list[Submission]) -> None:
@@ -78,8 +107,11 @@ def _publish(course: Course, name: str, submissions: list[Submission]) -> None:
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     flagged = sum(bool(submission.flags) for submission in submissions)
     terminal.say(f"{name}: {counts}" + (f"; {flagged} flagged." if flagged else "."), "bold")
-    if statuses[Status.NEEDS_MARKING]:
-        terminal.say("Written answers count as 0 until you mark them in formgrader.")
+    if any(submission.unmarked for submission in submissions):
+        terminal.say(
+            "Written answers count as 0 until you mark them: "
+            f"run jupyter lab in {course.assignments}, and choose Nbgrader, Formgrader."
+        )
     terminal.say(f"Feedback:     {course.feedback_page('STUDENT', name)}")
     terminal.say(f"Class report: {course.class_report(name)}")
 

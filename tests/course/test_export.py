@@ -191,6 +191,26 @@ def test_the_maximum_is_read_however_a_spreadsheet_left_it(export, first):
     assert export(marked(roster), [from_lms("moodle", 101, 30)], scale=True) == marked(roster, "60")
 
 
+def test_a_homework_finds_its_column(export):
+    roster = "Student,ID,PS 1 (6),Homework 11 (7),Homework 1 (8)\nJane,1,,,"
+    assert export(roster, [from_lms("canvas", 1, 9, assignment="hw1-margins")]) == roster + "9"
+
+
+@pytest.mark.parametrize("lms", ROSTERS)
+def test_the_plain_csv_replaces_an_earlier_one_but_no_roster(tmp_path, monkeypatch, lms):
+    path = tmp_path / "grades.csv"
+    for score in (1, 2):
+        marks = {PS2: [from_lms(lms, 101, score)]}
+        monkeypatch.setattr(command, "load_all", lambda course, names, marks=marks: marks)
+        command.export_plain(CHECKOUT, path)
+        assert path.read_bytes() == plain_csv(marks)
+    roster = marked(ROSTERS[lms]).encode()
+    path.write_bytes(roster)
+    with pytest.raises(CourseError, match="give it to --roster"):
+        command.export_plain(CHECKOUT, path)
+    assert path.read_bytes() == roster
+
+
 def test_naming_the_column(export):
     roster = CANVAS.replace(PS2, "Homework 2")
     out = export(marked(roster), [from_lms("canvas", 101, 3)], column="homework 2")
@@ -209,6 +229,7 @@ def test_naming_the_column(export):
         (CANVAS, {"lms": "moodle"}, "use --format canvas"),
         (MOODLE, {}, "No student in"),
         ("name,mark\nJane,3\n", {}, "lists no students"),
+        ("student,assignment,score,max_score\njane_101,ps1,3,45\n", {}, "svmlab's own export"),
         ("", {}, "lists no students"),
         ("PK\x03\x04 a workbook", {}, "save it as CSV"),
     ],

@@ -201,6 +201,8 @@ def test_the_reports_figures(course):
         ("why (2 to mark)", "–", "– / 2"),
         ("Tidiness (3 to mark)", "–", "– / 1"),
     ]
+    failed = [("t1h", "3"), ("t1", "2"), ("t2h", "2"), ("t2", "1"), ("t3", "1")]
+    assert rows(report.select_one("#checks")) == failed
 
 
 def test_a_mark_on_an_edge_of_the_distribution_goes_up_unless_it_is_the_top():

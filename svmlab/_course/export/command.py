@@ -6,22 +6,35 @@ from svmlab._course import terminal
 from svmlab._course.errors import CourseError
 from svmlab._course.export.fill import Filled, fill, rows_by_student
 from svmlab._course.export.plain import plain_csv
-from svmlab._course.export.roster import Lms, Roster, canvas_column, moodle_column, read_roster
+from svmlab._course.export.roster import (
+    Lms,
+    Roster,
+    canvas_column,
+    is_roster,
+    moodle_column,
+    read_roster,
+)
 from svmlab._course.layout import Course
-from svmlab._course.submissions import Submission, load_all, points
+from svmlab._course.submissions import Submission, load_all, points, warn_of_doubtful_marks
 
 Marks = dict[str, list[Submission]]
 
 
 def export_plain(course: Course, to: Path, *, assignment: str | None = None) -> None:
+    if is_roster(to):
+        raise CourseError(
+            f"{to} is a roster, which this would overwrite: "
+            "to fill it in, give it to --roster, and give --to a new name."
+        )
     marks = load_all(course, [assignment] if assignment else [])
     _save(to, plain_csv(marks))
     for name, submissions in marks.items():
         terminal.say(f"{name}: {terminal.counted(len(submissions), 'submission')}.")
-        waiting = [s.student for s in submissions if s.waiting]
+        waiting = [s.student for s in submissions if s.unmarked]
         terminal.warn_about("Written answers still to mark, counted as 0 so far", waiting)
         ungraded = [s.student for s in submissions if s.score is None]
         terminal.warn_about("Could not be graded, so the score is empty", ungraded)
+    warn_of_doubtful_marks(course, marks)
     terminal.say(f"Wrote {to}.")
 
 
@@ -49,7 +62,10 @@ def export_roster(
         _describe(report, scale)
     if roster.lms == "canvas":
         terminal.warn_about("No column in the roster, so left out", sorted({*marks} - {*columns}))
-    terminal.say(f"Wrote {to}: upload it to {roster.lms.title()}.")
+    if warn_of_doubtful_marks(course, {name: marks[name] for name in columns}):
+        terminal.warn(f"Wrote {to}: see to the above, and export again before you upload it.")
+    else:
+        terminal.say(f"Wrote {to}: upload it to {roster.lms.title()}.")
 
 
 def _columns(course: Course, roster: Roster, marks: Marks, column: str | None) -> dict[str, int]:

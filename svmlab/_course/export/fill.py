@@ -91,7 +91,7 @@ def _write(
             filled.replaced.append(f"{submission.student} (was {row[column]})")
         roster.sheet.write(row, column, mark)
     filled.written.append(submission.student)
-    if submission.waiting:
+    if submission.unmarked:
         filled.waiting.append(submission.student)
     if submission.flags:
         filled.flagged.append(submission.student)

@@ -6,7 +6,7 @@ import re
 
 from svmlab._course.submissions import Submission, points
 
-_COLUMNS = (
+COLUMNS = (
     "student",
     "assignment",
     "score",
@@ -24,7 +24,7 @@ _FORMULA_START = re.compile(r"(^|[;\t])(?=[\s\"]*[=+\-@＝＋－＠])")
 def plain_csv(marks: dict[str, list[Submission]]) -> bytes:
     """Whoever handed in any assignment has a row for all, ``missing`` where they did not."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, _COLUMNS)
+    writer = csv.DictWriter(text, COLUMNS)
     writer.writeheader()
     handed_in = {(s.student, name): s for name, submissions in marks.items() for s in submissions}
     for student in sorted({student for student, _ in handed_in}):

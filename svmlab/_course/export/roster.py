@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from svmlab._course.errors import CourseError, suggestion
+from svmlab._course.export.plain import COLUMNS
 from svmlab._course.export.sheet import Row, Sheet, number, readings
 
 Lms = Literal["canvas", "moodle"]
@@ -16,6 +17,7 @@ Lms = Literal["canvas", "moodle"]
 _CANVAS_ASSIGNMENT = re.compile(r"(.*?)\s*\(\d+\)", re.DOTALL)
 _CANVAS_ID = re.compile(r"'?(\d+|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]0{1,2})?", re.ASCII)
 _MOODLE_PARTICIPANT = re.compile(r"[^\d@,;|\t]+(\d+)")
+_SPELT_OUT = {"ps": "ps|pset|problem set", "hw": "hw|homework"}
 _EXPECTED = {
     "canvas": "a Canvas gradebook (Grades, Export), which has the columns Student and ID",
     "moodle": "a Moodle grading worksheet, which has identifiers such as Participant 123",
@@ -83,22 +85,32 @@ def alias(text: str) -> str:
 
 
 def read_roster(path: Path, lms: Lms | None) -> Roster:
+    expected = _EXPECTED[lms] if lms else ", or ".join(_EXPECTED.values())
     for sheet in readings(path):
+        if any(tuple(row.values()[:4]) == COLUMNS[:4] for row in sheet.rows[:1]):
+            raise CourseError(f"{path} is svmlab's own export: give {expected}.")
         roster = _as_canvas(sheet) or _as_moodle(sheet)
         if roster and lms in (None, roster.lms):
             return roster
         if roster:
             raise CourseError(f"{path} comes from {roster.lms.title()}: use --format {roster.lms}.")
-    expected = _EXPECTED[lms] if lms else ", or ".join(_EXPECTED.values())
     raise CourseError(f"{path} lists no students that can be recognised: give {expected}.")
 
 
+def is_roster(path: Path) -> bool:
+    try:
+        read_roster(path, None)
+    except CourseError:
+        return False
+    return True
+
+
 def canvas_column(roster: Roster, assignment: str) -> int | None:
-    """The column titled with the assignment's name, or else as "PS 2" or "Problem Set 2"."""
+    """The column titled with the assignment's name, or else its number, as in "Problem Set 2"."""
     name = _words(assignment)
     patterns = [f"^{re.escape(name)}$", rf"\b{re.escape(name)}\b"]
-    if numbered := re.match(r"ps (\d+)\b", name):
-        patterns.append(rf"\b(ps|pset|problem set) 0*{numbered[1]}\b")
+    if numbered := re.match(rf"({'|'.join(_SPELT_OUT)}) (\d+)\b", name):
+        patterns.append(rf"\b({_SPELT_OUT[numbered[1]]}) 0*{numbered[2]}\b")
     for pattern in patterns:
         found = [c for c, title in roster.titles().items() if re.search(pattern, _words(title))]
         if len(found) > 1:

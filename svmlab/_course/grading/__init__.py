@@ -9,7 +9,8 @@ A submission passes through these modules, each line's first calling on the rest
     recording    stores the marks                      gradebook, records, autograded
 
 ``batch`` is the way in. Its ``class_run`` takes a class through the steps above, on ``workers`` or
-a ``cluster``, once ``verification`` has tried the solution. ``results`` reads it all back.
+a ``cluster``, once ``verification`` has tried the solution. ``results`` reads it all back, and
+``freshness`` tells whether it is out of date.
 
 Nothing is imported here, because kernels and ``validate`` load parts of this package and must not
 pay for nbgrader.

@@ -13,6 +13,7 @@ from svmlab._course.grading import limits
 from svmlab._course.grading.assignment import load_assignment
 from svmlab._course.grading.class_run import ClassRun
 from svmlab._course.grading.cluster import cluster_workers
+from svmlab._course.grading.freshness import current_inputs, remember_inputs
 from svmlab._course.grading.gradebook import open_gradebook
 from svmlab._course.grading.lock import course_lock
 from svmlab._course.grading.results import Result, load_results, students_who_submitted
@@ -50,6 +51,7 @@ def grade(
             )
         if not scheduler and (why := why_unsandboxed()):
             console.print(_UNSANDBOXED.format(why), style="bold")
+        inputs = current_inputs(course, assignment)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         bar = Progress(*columns, console=console, disable=not progress)
         with _workers(course, jobs, scheduler) as workers, open_gradebook(course) as gradebook, bar:
@@ -58,6 +60,7 @@ def grade(
             unchanged = ClassRun(course, assignment, timeout).run(
                 students, workers, gradebook, advance
             )
+        remember_inputs(course, name, inputs)
         if progress:
             console.print(f"{len(students) - unchanged} graded, {unchanged} unchanged.")
         results = load_results(course, name)

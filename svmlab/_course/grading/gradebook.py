@@ -84,6 +84,8 @@ def update_assignment(gradebook: api.Gradebook, name: str, master: NotebookNode)
         for kind, columns in _rows_of(cell):
             grade_id = cell.metadata.nbgrader.grade_id
             if row := existing.pop((kind, grade_id), None):
+                if "max_score" in columns and columns["max_score"] != row.max_score:
+                    _ask_to_mark_again(session, row)
                 for column, value in columns.items():
                     setattr(row, column, value)
             else:
@@ -106,6 +108,13 @@ def _rows_of(cell: NotebookNode) -> Iterator[tuple[Any, dict[str, Any]]]:
         yield api.SolutionCell, {}
     source = {"source": cell.source, "checksum": metadata.get("checksum")}
     yield api.SourceCell, {**source, "cell_type": cell.cell_type, "locked": utils.is_locked(cell)}
+
+
+def _ask_to_mark_again(session: Any, row: Any) -> None:
+    """A mark out of the old points means something else out of the new, unless it is 0."""
+    for grade in session.query(api.Grade).filter_by(cell_id=row.id):
+        if grade.manual_score:
+            grade.needs_manual_grade = True
 
 
 def _add(session: Any, row: Any, notebook: api.Notebook) -> None:

@@ -66,8 +66,9 @@ class Recorder:
         earlier = self._earlier_answers(student)
         for grade in submitted.grades:
             cell = cells[self._rows[grade.cell_id].name]
-            source = stored_source(cell)
-            changed = cell.is_answer and earlier.get(cell.grade_id, source) != source
+            answer = cells.get(cell.question, cell)  # a mark on a check is for its answer
+            source = stored_source(answer)
+            changed = answer.is_answer and earlier.get(answer.grade_id, source) != source
             _update_grade(grade, cell, points.get(cell.grade_id), answer_changed=changed)
         for comment in submitted.comments:
             cell = cells[self._rows[comment.cell_id].name]

@@ -19,6 +19,7 @@ class QuestionSummary:
     waiting: int = 0
     pass_rate: float | None = None
     mean: float | None = None
+    failures: tuple[tuple[str, int], ...] = ()  # each check that failed, and for how many
 
 
 @dataclass(frozen=True)
@@ -70,4 +71,11 @@ def _summary(name: str, attempts: list[list[Mark]]) -> QuestionSummary:
         return QuestionSummary(name, max_score, waiting)
     scores = [sum(mark.score or 0 for mark in marks) for marks in attempts]
     passed = sum(round(score - max_score, 9) >= 0 for score in scores)
-    return QuestionSummary(name, max_score, pass_rate=passed / len(scores), mean=fmean(scores))
+    failures = Counter(mark.cell for marks in attempts for mark in marks if mark.passed is False)
+    return QuestionSummary(
+        name,
+        max_score,
+        pass_rate=passed / len(scores),
+        mean=fmean(scores),
+        failures=tuple(failures.most_common()),
+    )

@@ -2,6 +2,7 @@ import pytest
 
 from svmlab._course.errors import CourseError
 from svmlab._course.release import release, student_files
+from svmlab._course.teaching import release_assignments
 from tests.course.grading.support import (
     FULL,
     NAME,
@@ -30,7 +31,12 @@ def test_students_get_no_solution_and_no_hidden_test(course):
     [
         ("q1", function("square(x)", "return 2 * x"), "does not earn full marks: it fails t1h"),
         ("t2", "assert callable(norm)", "blank notebook of ps1 earns marks in t2"),
-        ("q1", "### BEGIN SOLUTION\n", "no end solution statement"),
+        ("q1", "### BEGIN SOLUTION\n", "no end solution statement found. Correct cell q1"),
+        ("t1h", "### BEGIN HIDDEN TESTS\n", "Correct cell t1h"),
+        ("ask1", function("f()", "pass"), "Correct the cell that starts 'def f"),
+        ("t1h", "### BEGIN HIDDEN TEST\nassert square(3) == 9", "hidden check in cell t1h"),
+        ("t1h", "q.square.check(\n    hidden=True, seed=5\n)", "hidden check in cell t1h"),
+        ("setup", "import ps1_checks", "put its file beside the source notebook"),
     ],
 )
 def test_a_refusal_leaves_the_earlier_release(course, cell, source, message):
@@ -56,12 +62,17 @@ def test_a_faulty_source_is_told_in_a_sentence(course):
         release(course)
 
 
-def test_data_files_are_released_and_the_instructors_copy_is_used(course):
+def test_data_files_are_released_and_the_instructors_copy_is_used(course, capsys):
     setup = source_cells()[1].source + "\nDATA = np.loadtxt('data/numbers.txt')"
     edit_source(course, "setup", setup)
     (course.source / NAME / "data").mkdir()
     (course.source / NAME / "data" / "numbers.txt").write_bytes(b"1 2 3 4")
-    release(course)
+    (course.source / "ps2").mkdir()
+    (course.source / "ps2" / "Untitled.ipynb").touch()
+    release_assignments(course, ())
+    said = capsys.readouterr().out
+    assert "which students need together with data\n" in said
+    assert "the name of its folder (1): ps2" in said
     assert (course.release / NAME / "data" / "numbers.txt").is_file()
     solved = Work.blank(course).solve()
     hand_in(course, "ada", {"ps1.ipynb": solved, "data/numbers.txt": "7"})
