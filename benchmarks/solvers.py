@@ -21,7 +21,7 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_sample_images
 from sklearn.feature_extraction.image import extract_patches_2d
 from sklearn.preprocessing import scale
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from svmlab import SVM, GaussianKernel, LinearKernel, certify, datasets
 from svmlab._solvers.svm.fast.gaussian import TILE, Points, partners, strips, tile
@@ -272,5 +272,7 @@ if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(SECTIONS):
         sys.exit(f"The sections are: {', '.join(SECTIONS)}.")
     use_threads(1)
+    # svmlab's speed is mostly that of matrix products, so it depends on which code BLAS picked.
+    print("BLAS kernels:", *{pool.get("architecture", "") for pool in threadpool_info()} - {""})
     for section in sys.argv[1:] or SECTIONS:
         SECTIONS[section]()

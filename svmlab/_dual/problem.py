@@ -54,7 +54,7 @@ class DualProblem:
         if self.hard_margin:
             return float(kinks[positive].max() + kinks[~positive].min()) / 2
         # The slope in b starts at -(Σ C_i over the positive rows), and rises by C_i at each kink.
-        if self._same_C:
+        if self._same_C:  # then it reaches 0 after as many kinks as there are positive rows
             count = np.count_nonzero(positive)
             kinks.sort()
             return float(kinks[count - 1] + kinks[count]) / 2

@@ -106,7 +106,7 @@ def test_a_folder_for_each_student(course, hand_in):
     assert [path.split("/")[-1] for path in intake.unmatched] == ["notes_2026_1_todo.txt"]
 
 
-@pytest.mark.parametrize("path", ["ada/ps1.ipynb", "ada/ps1/ps1.ipynb", "ada/work/ps1.ipynb"])
+@pytest.mark.parametrize("path", ["ada/ps1.ipynb", "ada/ps1/ps1.ipynb", "ada/mine/ps1.ipynb"])
 def test_a_class_of_one(course, hand_in, path):
     hand_in({path: "ada"})
     assert work(course) == {"ada": {"ps1.ipynb": b"ada"}}
