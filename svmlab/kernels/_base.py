@@ -33,18 +33,28 @@ class Kernel:
     # Makes ``np.float64(2) * kernel`` reach __rmul__ and not NumPy's broadcasting.
     __array_ufunc__ = None
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # What a parent knows of its formula is wrong for a child that changes the call.
+        if cls.__call__ is not Kernel.__call__:
+            for name in ("_shifted_gram", "_valid_by_construction"):
+                setattr(cls, name, vars(Kernel)[name])
+
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Floats:
         """Return the Gram matrix, with a row for each row of X and a column for each row of Z."""
         left = as_table(X)
         right = left if Z is None else as_table(Z, "Z")
         if left.shape[1] != right.shape[1]:
             raise ValueError(f"X has {left.shape[1]} features, but Z has {right.shape[1]}.")
-        return self._gram(left, right)
+        return self._formula(left, right)
+
+    def _formula(self, X: Table, Z: Table) -> Floats:
+        raise TypeError("A subclass of Kernel must define __call__(X, Z=None).")
 
     def _gram(self, X: Table, Z: Table) -> Floats:
-        if type(self).__call__ is Kernel.__call__:
-            raise TypeError("A subclass of Kernel must define __call__(X, Z=None).")
-        return FunctionKernel(self)._gram(X, Z)
+        """What a call returns, without the cost of validating rows that are known to be sound."""
+        own_call = type(self).__call__ is not Kernel.__call__
+        return (FunctionKernel(self) if own_call else self)._formula(X, Z)
 
     def _shifted_gram(self, X: Table, Z: Table) -> Floats:
         """The Gram matrix less a constant, which an SVM cannot see, chosen to keep more digits."""
@@ -137,7 +147,7 @@ class FunctionKernel(Kernel):
         self.function = function
         self.pairwise = pairwise
 
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         expected = (X.shape[0], Z.shape[0])
         if 0 in expected:
             return np.empty(expected)
@@ -174,7 +184,7 @@ class _Pair(Kernel):
 
 
 class _Sum(_Pair):
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         return self.left._gram(X, Z) + self.right._gram(X, Z)
 
     def _shifted_gram(self, X: Table, Z: Table) -> Floats:
@@ -185,7 +195,7 @@ class _Sum(_Pair):
 
 
 class _Product(_Pair):
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         return self.left._gram(X, Z) * self.right._gram(X, Z)
 
     def __repr__(self) -> str:
@@ -198,7 +208,7 @@ class _Multiple(Kernel):
         self.factor = factor
         self.kernel = kernel
 
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         return float(self.factor) * self.kernel._gram(X, Z)
 
     def _shifted_gram(self, X: Table, Z: Table) -> Floats:

@@ -33,7 +33,7 @@ class GaussianKernel(Kernel):
         positive_number(sigma, "sigma")
         self.sigma = sigma
 
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         exponents = self._exponents(X, Z)
         return np.exp(exponents, out=exponents)
 

@@ -32,7 +32,7 @@ class LinearKernel(Kernel):
     array([[11.,  1.]])
     """
 
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         return inner_products(X, Z)
 
     def _valid_by_construction(self) -> bool:
@@ -78,7 +78,7 @@ class PolynomialKernel(Kernel):
         self.degree: int = degree
         self.c: float = c
 
-    def _gram(self, X: Table, Z: Table) -> Floats:
+    def _formula(self, X: Table, Z: Table) -> Floats:
         base = inner_products(X, Z) + float(self.c)
         K = base.copy()
         with np.errstate(over="ignore"):

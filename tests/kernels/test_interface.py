@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.base import clone
 
-from svmlab import GaussianKernel, LinearKernel, PolynomialKernel
+from svmlab import SVM, ERMClassifier, GaussianKernel, LinearKernel, PolynomialKernel
 from svmlab.kernels import FunctionKernel, Kernel, check_psd
 
 
@@ -107,6 +107,28 @@ def test_a_subclass_combines_with_the_others():
             return np.minimum(X, np.transpose(X if Z is None else Z))
 
     assert (Brownian() + LinearKernel())([[1], [2]]).tolist() == [[2, 3], [3, 6]]
+
+
+@pytest.mark.parametrize("parent", [LinearKernel, PolynomialKernel, GaussianKernel])
+@pytest.mark.parametrize("estimator", [SVM, ERMClassifier])
+def test_a_subclass_of_a_built_in_kernel_is_fitted_by_its_own_formula(parent, estimator):
+    class Scaled(parent):
+        factor = 0.05
+
+        def __call__(self, X, Z=None):
+            return self.factor * super().__call__(X, Z)
+
+    y = [1, -1, 1, 1, -1, -1, 1]
+    expected = estimator(kernel="precomputed").fit(0.05 * parent()(X), y)
+    np.testing.assert_allclose(
+        estimator(kernel=Scaled()).fit(X, y).decision_function(Z),
+        expected.decision_function(0.05 * parent()(Z, X)),
+        atol=1e-6,
+    )
+    np.testing.assert_allclose((Scaled() + parent())(X), 1.05 * parent()(X))
+    Scaled.factor = -1
+    with pytest.raises(ValueError, match="indefinite"):
+        estimator(kernel=Scaled()).fit(X, y)
 
 
 def test_integers_do_not_wrap_around():
