@@ -5,7 +5,7 @@ for classification depend only on the margin :math:`m = y f`.
 """
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,11 @@ from svmlab._arrays import Floats
 from svmlab._roots import nearest_crossing
 
 __all__ = ["Exponential", "Hinge", "Logistic", "Loss", "Squared", "SquaredHinge", "ZeroOne"]
+
+
+def _inherited_from(cls: type, name: str) -> int:
+    """How far up the bases of a class an attribute is defined: 0 for the class itself."""
+    return next(level for level, base in enumerate(cls.__mro__) if name in vars(base))
 
 
 class Loss(ABC):
@@ -53,12 +58,12 @@ class Loss(ABC):
     # Declares the formula max(0, 1 - y f), which makes the fit a quadratic program.
     _is_hinge: ClassVar[bool] = False
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
         # A parent's closed forms are wrong for a child that changes the formula.
-        if "value" in vars(cls):
-            for name in ("curvature", "prox", "conjugate", "_is_hinge"):
-                if name not in vars(cls):
-                    setattr(cls, name, vars(Loss)[name])
+        for name in ("curvature", "prox", "conjugate", "_is_hinge"):
+            if _inherited_from(cls, name) > _inherited_from(cls, "value"):
+                setattr(cls, name, vars(Loss)[name])
 
     @abstractmethod
     def value(self, y: ArrayLike, f: ArrayLike) -> Floats:

@@ -112,6 +112,22 @@ def test_a_subclass_with_another_formula_is_not_solved_as_its_parent():
     assert doubled.objective_ == pytest.approx(2 * ERMClassifier(penalty="l1").fit(X, y).objective_)
 
 
+def test_a_formula_from_a_mixin_is_not_solved_as_the_other_parent():
+    class Doubling:
+        def value(self, y, f):
+            return 2 * super().value(y, f)
+
+        def gradient(self, y, f):
+            return 2 * super().gradient(y, f)
+
+    class DoubleHinge(Doubling, Hinge):
+        pass
+
+    X, _, y = make()
+    doubled = ERMClassifier(loss=DoubleHinge(), lam=0.2).fit(X, y)
+    assert doubled.objective_ == pytest.approx(2 * ERMClassifier(lam=0.1).fit(X, y).objective_)
+
+
 @pytest.mark.parametrize(
     ("value", "gradient", "cause"),
     [
