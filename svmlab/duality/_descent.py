@@ -9,11 +9,10 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from svmlab._arrays import Floats
-from svmlab.duality._model import EPS, Model, weigh
+from svmlab._arrays import EPS, Floats
+from svmlab.duality._limits import CANCELLATION
+from svmlab.duality._model import Model, weigh
 
-# Terms of the Lagrangian that cancel to this relative accuracy are taken to cancel exactly.
-CANCELLATION = 1e-11
 _MAX_SWEEPS = 60
 
 

@@ -8,6 +8,8 @@ import numpy as np
 from svmlab._arrays import Floats
 
 ACCURACY = 1e-6
+# Terms of the Lagrangian that cancel to this relative accuracy are taken to cancel exactly.
+CANCELLATION = 1e-11
 RADII = tuple(10.0**power for power in range(0, 13, 2))
 
 

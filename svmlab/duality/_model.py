@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from svmlab._arrays import Floats, Mask
+from svmlab._arrays import EPS, Floats, Mask
 
 Function = Callable[[Floats], Any]
-EPS = float(np.finfo(np.float64).eps)
 # How math.log(-1) says what np.log(-1) says with NaN, before and from Python 3.14.
 _MATH_DOMAIN_ERRORS = (
     "math domain error",

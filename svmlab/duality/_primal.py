@@ -1,8 +1,7 @@
-"""The search for the primal optimum, and for a Slater point."""
+"""The search for the primal optimum."""
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache, partial
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from svmlab._arrays import Floats
 from svmlab.duality._infimum import infimum, valleys
 from svmlab.duality._limits import RADII, Optimum, extrapolate, is_asymptote
-from svmlab.duality._model import Function, Model, weigh
+from svmlab.duality._model import Model, weigh
 
 
 def solve_primal(model: Model) -> Optimum:
@@ -19,7 +18,7 @@ def solve_primal(model: Model) -> Optimum:
     elif model.convex:
         best = _in_growing_boxes(model)
     else:
-        found = (_descend(model, x, model.lower, model.upper) for x in _starts(model))
+        found = (descend(model, x, model.lower, model.upper) for x in grid_starts(model))
         best = min(found, key=lambda optimum: optimum.value)
     attained = best.attained and np.isfinite(best.value) and not _only_approached(model, best.point)
     return best._replace(attained=bool(attained))
@@ -60,47 +59,6 @@ def feasible_near(model: Model, x: Floats) -> Optimum:
     return Optimum(np.inf, x, attained=False)
 
 
-def find_slater_point(model: Model, refined: bool) -> Floats | None:
-    """Minimise s subject to g_i(x) <= s, h_j(x) = 0, and x at least -s inside the domain."""
-    n, m = model.n, model.m
-    strict = ~model.affine[1 : 1 + m] if refined else np.ones(m, dtype=bool)
-    inset = np.minimum(1.0, model.upper - model.lower)
-
-    def slacks(x: Floats) -> Floats:
-        faces = np.concatenate([(model.lower - x) / inset, (x - model.upper) / inset])
-        g = model.values(x)[1 : 1 + m] / model.scales[1 : 1 + m]
-        return np.concatenate([g[strict], faces[np.isfinite(faces)], [-1.0]])
-
-    def lifted(function: Function) -> Function:
-        return lambda z: function(z[:n])
-
-    def below_s(index: int) -> Function:
-        return lambda z: slacks(z[:n])[index] - z[n]
-
-    count = len(slacks(model.start))
-    kept = np.flatnonzero(np.concatenate([[False], ~strict, np.ones(model.k, dtype=bool)]))
-    functions = [lambda z: z[n], *map(below_s, range(count))]
-    phase_one = replace(
-        model,
-        functions=[*functions, *(lifted(model.functions[i]) for i in kept.tolist())],
-        m=count + int((~strict).sum()),
-        lower=np.append(model.lower, -np.inf),
-        upper=np.append(model.upper, np.inf),
-        convex=True,
-    )
-    for x in [model.start] if model.convex else _starts(model, objective=False):
-        z = np.append(x, slacks(x).max())
-        for radius in RADII[1::2]:
-            low, high = model.around(radius)
-            found = _descend(phase_one, z, np.append(low, -1.0), np.append(high, np.inf))
-            z = found.point
-            if found.value < -1e-10 and np.isfinite(model.values(z[:n])).all():
-                return z[:n]
-            if not model.reaches(z[:n], radius):
-                break
-    return None
-
-
 def _newton_step(model: Model, x: Floats, jacobian: Floats, values: Floats) -> Floats:
     """The shortest step that zeroes the linearised constraints without leaving the domain."""
     norms = np.linalg.norm(jacobian, axis=1)
@@ -115,7 +73,7 @@ def _newton_step(model: Model, x: Floats, jacobian: Floats, values: Floats) -> F
         free &= ~blocked
 
 
-def _starts(model: Model, objective: bool = True) -> Iterator[Floats]:
+def grid_starts(model: Model, objective: bool = True) -> Iterator[Floats]:
     """Valleys of the objective plus a light, a firm and a heavy charge for violations."""
     table = model.grid[1] / model.scales
     columns = np.column_stack([table[:, 0], model.violations(table).sum(axis=1)])
@@ -131,7 +89,7 @@ def _in_growing_boxes(model: Model) -> Optimum:
     best, minima = Optimum(np.inf, model.start, attained=False), []
     for radius in RADII:
         for reach in (radius, 1.0):
-            found = _descend(model, best.point, *model.around(radius), reach=reach)
+            found = descend(model, best.point, *model.around(radius), reach=reach)
             gain = best.value - found.value
             if gain > 1e-13 * (abs(found.value) + model.scales[0]) or best.value == np.inf:
                 best = found if np.isfinite(found.point).all() else best
@@ -144,7 +102,7 @@ def _in_growing_boxes(model: Model) -> Optimum:
     return best
 
 
-def _descend(model: Model, x: Floats, lower: Floats, upper: Floats, reach: float = 1.0) -> Optimum:
+def descend(model: Model, x: Floats, lower: Floats, upper: Floats, reach: float = 1.0) -> Optimum:
     """The best feasible point among x and those that SLSQP reaches from it."""
     best = feasible_near(model, x)
     for _ in range(3):

@@ -11,8 +11,8 @@ from svmlab._arrays import Floats
 from svmlab.duality._infimum import infimum
 from svmlab.duality._inputs import Bounds, as_box, as_multipliers, as_vector, require_nonnegative
 from svmlab.duality._model import Function, Model
-from svmlab.duality._primal import find_slater_point
 from svmlab.duality._results import KKTResiduals, Solution, residuals
+from svmlab.duality._slater import find_slater_point
 from svmlab.duality._solve import report, solve
 
 # Points per axis for 1, 2, ... variables: a few thousand in all, and odd to include the centre.

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from svmlab._arrays import Floats, Mask
+from svmlab._arrays import EPS, Floats, Mask
 from svmlab._errors import warn_not_converged
-from svmlab.duality._descent import CANCELLATION
-from svmlab.duality._model import EPS
+from svmlab.duality._limits import CANCELLATION
 from svmlab.duality._results import Solution
 
 _TOLERANCE = 1e-7

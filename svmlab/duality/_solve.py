@@ -1,15 +1,21 @@
-"""Solve the primal and the dual, and hold each answer against the other."""
+"""Solve the primal and the dual, and hold each answer against the other.
+
+The multipliers of the primal solution are tried first: if their bound meets p*, weak duality
+proves both optimal. Otherwise cutting planes take over.
+"""
 
 import numpy as np
 
 from svmlab._errors import warn_not_converged
-from svmlab.duality._dual import CuttingPlanes, kkt_point
+from svmlab.duality._cutting_planes import CuttingPlanes
 from svmlab.duality._infeasible import dual_of_infeasible
 from svmlab.duality._infimum import infimum
+from svmlab.duality._kkt import kkt_point
 from svmlab.duality._limits import ACCURACY, Optimum
 from svmlab.duality._model import Model
-from svmlab.duality._primal import feasible_near, find_slater_point, solve_primal
+from svmlab.duality._primal import feasible_near, solve_primal
 from svmlab.duality._results import Solution
+from svmlab.duality._slater import find_slater_point
 
 
 def solve(model: Model) -> Solution:
