@@ -1,4 +1,4 @@
-"""The known ways to get the intercept wrong, which three assignments share."""
+"""The right intercept and the known wrong ones, which three assignments share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 
 from svmlab import certify
 from svmlab._arrays import Floats, Mask
+from svmlab.checks._dual import as_signs
 from svmlab.checks._mistake import Mistake
 from svmlab.checks._problems import sharpened
 from svmlab.checks._running import Inputs
@@ -29,6 +30,10 @@ EXACT_BOUND_HINT = (
 )
 
 
+def right_intercept(K: Any, y: Any, alpha: Any, C: float) -> float:
+    return certify(K, as_signs(y), sharpened(alpha, C), kernel="precomputed", C=C).intercept
+
+
 @dataclass
 class _Optimum:
     """A solved problem, with the pieces from which a right or a wrong intercept is made."""
@@ -46,9 +51,6 @@ class _Optimum:
 
     def average(self, rows: Mask | slice, scores: Any = None) -> float:
         return float(np.mean((self.y - (self.scores if scores is None else scores))[rows]))
-
-    def intercept(self) -> float:
-        return certify(self.K, self.y, self.alpha, kernel="precomputed", C=self.C).intercept
 
 
 def _shows_diagonal(result: Any, at: _Optimum) -> bool:
@@ -146,6 +148,6 @@ def mistakes(
         Mistake(
             "b has the wrong sign",
             "This course adds b to the score. Some books subtract it.",
-            gives=gives(lambda at: -at.intercept()),
+            gives=gives(lambda at: -right_intercept(at.K, at.y, at.alpha, at.C)),
         ),
     ]

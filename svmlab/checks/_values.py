@@ -41,7 +41,7 @@ def as_array(value: object, shape: tuple[int | None, ...], *, name: str = "the r
     Traceback (most recent call last):
     svmlab.checks.CheckFailed: Expected w to have the shape (2,), but it has the shape (2, 1).
     """
-    array = to_floats(value, name)
+    array = _to_floats(value, name)
     if shape == () and array.size == 1:
         array = array.reshape(())
     if len(shape) == 1 and is_cvxopt(value) and array.shape[1] == 1:
@@ -102,10 +102,12 @@ def expect_close(
         raise CheckFailed(f"{subject} is wrong.", expected=right, got=array)
 
 
-def expect_each(got: object, expected: Sequence[Any], *names: str) -> None:
+def expect_each(
+    got: object, expected: Sequence[Any], *names: str, tolerance: float = TOLERANCE
+) -> None:
     """Compare the several values that a function returns, calling each by its name."""
     for part, right, name in zip(unpack(got, len(names)), expected, names, strict=True):
-        expect_close(part, right, name=name)
+        expect_close(part, right, name=name, tolerance=tolerance)
 
 
 def expect_same(got: object, expected: Any, tolerance: float) -> None:
@@ -114,8 +116,7 @@ def expect_same(got: object, expected: Any, tolerance: float) -> None:
         expect_close(got, expected, tolerance=tolerance)
         return
     names = [f"item {k + 1} of the result" for k in range(len(expected))]
-    for part, right, name in zip(unpack(got, len(expected)), expected, names, strict=True):
-        expect_close(part, right, name=name, tolerance=tolerance)
+    expect_each(got, expected, *names, tolerance=tolerance)
 
 
 def unpack(value: Any, count: int) -> tuple[Any, ...]:
@@ -133,7 +134,7 @@ def is_cvxopt(value: object) -> bool:
     return type(value).__module__.startswith("cvxopt")
 
 
-def to_floats(value: Any, name: str = "the result") -> Floats:
+def _to_floats(value: Any, name: str) -> Floats:
     if value is None:
         raise CheckFailed(f"Expected numbers, but {name} is None. Is a return statement missing?")
     if is_cvxopt(value):

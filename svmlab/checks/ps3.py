@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from svmlab import GaussianKernel, LinearKernel, PolynomialKernel, certify, datasets
+from svmlab import GaussianKernel, LinearKernel, PolynomialKernel, datasets
 from svmlab._arrays import Floats
 from svmlab.checks import (
     CheckFailed,
@@ -348,8 +348,7 @@ kernel_multipliers = Question(
 
 
 def _intercept(K: Any, y: Any, alpha: Any) -> float:
-    exact = _problems.sharpened(alpha)
-    return certify(K, _dual.as_signs(y), exact, kernel="precomputed", C=np.inf).intercept
+    return _intercepts.right_intercept(K, y, alpha, np.inf)
 
 
 def _optima(rng: Generator, *, exact: bool, scales: list[float]) -> Iterator[Inputs]:

@@ -121,11 +121,6 @@ split_multipliers = Question(
 )
 
 
-def _intercept(K: Any, y: Any, alpha: Any, C: float) -> float:
-    exact = _problems.sharpened(alpha, C)
-    return certify(K, _dual.as_signs(y), exact, kernel="precomputed", C=C).intercept
-
-
 def _optima(
     rng: Generator, counts: Sequence[tuple[int, int, int]], *, scale: float = 1.0, noise: float = 0
 ) -> Iterator[Inputs]:
@@ -170,7 +165,7 @@ def _wrong_interval(name: str, hint: str, ends: Any) -> Mistake:
 
 find_intercept = Question(
     "find_intercept",
-    reference=_intercept,
+    reference=_intercepts.right_intercept,
     cases={
         "some multipliers at C": lambda rng: _optima(rng, [(1, 1, 1), (0, 2, 1), (4, 2, 3)]),
         "none at C": lambda rng: _optima(rng, [(1, 1, 0), (0, 2, 0), (4, 3, 0)]),

@@ -363,7 +363,7 @@ select_pair = Question(
             cured_by=lambda K, y, alpha, C: (K * C, y, alpha / C, 1.0),
         ),
         Mistake(
-            "multipliers compared with their bounds with no tolerance",
+            _intercepts.EXACT_BOUND,
             "Your answer is right once the multipliers are rounded to exactly 0 or C, and C is 1. "
             "A row a hair from its bound has no room to move, and SMO would pick it for ever.",
             cured_by=lambda K, y, alpha, C: (K * C, y, _problems.sharpened(alpha, C) / C, 1.0),

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import itertools
+import pkgutil
 import re
 import textwrap
 import zipfile
@@ -103,6 +104,15 @@ def assert_every_check_fails(question, source, reason):
 )
 def test_calling_a_librarys_version_fails_with_the_reason(question, called, body):
     assert_every_check_fails(question, answer(question, body), rf"calls \S*{called}, which does")
+
+
+def test_every_forbidden_name_of_the_library_exists():
+    """They are strings, so a module that is renamed would silently become allowed."""
+    forbidden = {name for question in QUESTIONS for name in checker(question).forbidden}
+    ours = [name for name in forbidden if name.startswith("svmlab.")]
+    assert "svmlab._solvers.svm.smo" in ours
+    for name in ours:
+        assert pkgutil.resolve_name(name).__name__.endswith(name.rpartition(".")[2])
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
