@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from svmlab._arrays import Floats, Mask, as_finite, as_table, positive_integer, positive_number
 from svmlab._estimators.erm_options import as_loss, as_penalty
-from svmlab._estimators.erm_own import require_sound_loss, require_sound_penalty
 from svmlab._estimators.erm_path import RegularisationPath, default_lams
+from svmlab._estimators.erm_soundness import require_sound_loss, require_sound_penalty
 from svmlab._estimators.erm_spaces import Function, Space, make_space
 from svmlab._solvers.erm.api import solve, warn_unless_optimal
 from svmlab._solvers.erm.certificate import ERMCertificate
@@ -103,7 +103,7 @@ class ERMBase(BaseEstimator):  # type: ignore[misc]
     ) -> tuple[Space, list[Problem], Mask]:
         loss, penalty = as_loss(self.loss), as_penalty(self.penalty, self.l1_ratio)
         kernel = as_kernel(self.kernel)
-        is_l2 = lam > 0 and penalty._mix is not None and penalty._mix == (0.0, 1.0)
+        is_l2 = lam > 0 and penalty._mix == (0.0, 1.0)
         if type(kernel) is not LinearKernel and not is_l2:
             raise ValueError(
                 "A kernel needs penalty='l2' and lam > 0, because only the L2 norm of w can be "

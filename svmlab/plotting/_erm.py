@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.axes import Axes
 
+from svmlab._estimators.erm_options import as_loss
 from svmlab.losses import Exponential, Hinge, Logistic, Loss, SquaredHinge, ZeroOne
 from svmlab.plotting._style import BLACK, GREY, as_text, get_axes, line_style
 
@@ -44,8 +45,6 @@ def plot_losses(
     >>> plot_losses().get_legend_handles_labels()[1]
     ['0-1', 'hinge', 'logistic', 'exponential']
     """
-    from svmlab._estimators.erm_options import as_loss
-
     if losses is None:
         losses = [ZeroOne(), Hinge(), Logistic(), Exponential()]
     given = list(losses) if isinstance(losses, list | tuple) else [losses]

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
 from svmlab._arrays import Floats, Indices, as_finite, as_rows
-from svmlab.plotting._model import encode_labels
+from svmlab.plotting._model import class_codes
 from svmlab.plotting._style import BLACK, DIVERGING, GREY, get_axes
 from svmlab.plotting._svm import class_name, draw_classes, legend_below, plot_decision_regions
 
@@ -60,7 +60,7 @@ def plot_lift(
     rows = as_rows(X)
     phi = feature_map or _append_squared_length
     lifted = as_rows(phi(rows), "feature_map(X)")
-    classes, codes = encode_labels(y, len(rows))
+    classes, codes = class_codes(y, len(rows))
     dimension = lifted.shape[1]
     if dimension not in (2, 3) or len(lifted) != len(rows):
         raise ValueError(
@@ -121,7 +121,7 @@ def plot_gram(
     gram = as_finite(K, "K")
     if gram.ndim != 2 or gram.shape[0] != gram.shape[1] or gram.size == 0:
         raise ValueError(f"K must be a square matrix, such as kernel(X), not shape {gram.shape}.")
-    classes, codes = encode_labels(np.zeros(len(gram)) if y is None else y, len(gram))
+    classes, codes = class_codes(np.zeros(len(gram)) if y is None else y, len(gram))
     order = np.argsort(codes, kind="stable")
     reach = np.abs(gram).max() or 1.0
     ax = get_axes(ax, figsize=(5.2, 4.2))

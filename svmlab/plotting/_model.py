@@ -10,7 +10,7 @@ from svmlab._arrays import Floats, Indices, Mask, as_finite, as_rows
 from svmlab._solvers.svm.api import DualSolution
 
 
-def encode_labels(y: ArrayLike, n: int, classes: Any = None) -> tuple[NDArray[Any], Indices]:
+def class_codes(y: ArrayLike, n: int, classes: Any = None) -> tuple[NDArray[Any], Indices]:
     """The classes (by default those of ``y``, sorted), and each row's position among them."""
     labels = np.asarray(y)
     if labels.shape not in ((n,), (n, 1)):
@@ -48,7 +48,7 @@ class Classifier:
         known = getattr(model, "classes_", None)
         if known is None and set(np.ravel(y).tolist()) <= {-1, 1}:
             known = [-1, 1]
-        classes, codes = encode_labels(y, len(rows), known)
+        classes, codes = class_codes(y, len(rows), known)
         if known is None and len(classes) != 2:
             raise ValueError(
                 "This model does not list its classes, so y must hold two classes, or the labels "
@@ -66,7 +66,7 @@ class Classifier:
 
     def predicted_codes(self, points: Floats) -> Indices:
         predictions = self.model.predict(self._as_input(points))
-        return encode_labels(predictions, len(points), self.classes)[1]
+        return class_codes(predictions, len(points), self.classes)[1]
 
     def support_vectors(self) -> tuple[Mask, Mask]:
         """Which rows are free support vectors and which bounded; none, unless X was fitted."""

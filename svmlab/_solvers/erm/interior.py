@@ -89,7 +89,7 @@ def _solve_on(problem: Problem, columns: Indices, tol: float, steps: int) -> Poi
         return replace(problem.origin, n_iter=1)
     E = np.concatenate([l2 / scale**2, np.zeros(ones.shape[1])])
     program = _Program(A, design.s, l1 / scale if l1 else np.empty(0), E)
-    best, least, late = replace(part.origin), np.inf, 0
+    best, least, late = part.origin, np.inf, 0
     for step, (x, u, kinked, progress) in enumerate(_iterates(program), start=1):
         if progress <= 1e-7 or step == steps:
             late += 1
