@@ -1,7 +1,7 @@
 """Reading back an assignment's results: the grader's records with the gradebook's marks."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from svmlab._course.grading.records import CheckOutcome, Record, Status, read_re
 from svmlab._course.layout import Course
 
 _PENDING = Record(Status.PENDING, "This has not been graded yet: run svmlab assignments grade.")
+_GONE = "The gradebook lists this submission, but its folder is gone from submitted/."
 
 
 @dataclass(frozen=True)
@@ -56,16 +57,21 @@ def students_who_submitted(course: Course, name: str) -> list[str]:
 
 
 def load_results(course: Course, name: str) -> list[Result]:
-    """One result per student who handed something in. Brings late penalties up to date."""
+    """One result per student with a folder or with marks. Brings late penalties up to date."""
     students = set(students_who_submitted(course, name))
     if not students and not course.gradebook.exists():
         return []
     with open_gradebook(course) as gradebook:
         update_penalties(gradebook, name, nbgrader_config(course))
         marks = _StoredMarks(gradebook, name)
-        return [
-            marks.result(course, student) for student in sorted(students | set(marks.submissions))
-        ]
+        results = [marks.result(course, s) for s in sorted(students | set(marks.submissions))]
+    return [result if result.student in students else _without_folder(result) for result in results]
+
+
+def _without_folder(result: Result) -> Result:
+    """No run can grade what is not there, so it must not wait for one."""
+    waits = result.status in (Status.PENDING, Status.GRADER_FAILED)
+    return replace(result, status=Status.NO_NOTEBOOK, reason=_GONE) if waits else result
 
 
 class _StoredMarks:

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -146,6 +147,17 @@ def test_manual_work_outlasts_resubmissions(course, blank):
     hand_in(course, "ada", blank.set("why", "Square roots."))
     result = grade_class(course)["ada"]
     assert (result.status, result.score) == (Status.NEEDS_MARKING, FULL + 1.5)
+
+
+def test_a_student_whose_folders_were_deleted_is_not_pending_for_ever(course):
+    hand_in_mixed_class(course, 3)
+    grade_class(course)
+    for folder in (course.submitted / "s01", course.submitted / "s02", course.autograded / "s02"):
+        shutil.rmtree(folder)
+    results = grade_class(course)
+    assert scores(results) == {"s00": FULL, "s01": 6, "s02": None}
+    assert results["s02"].status is Status.NO_NOTEBOOK
+    assert "gone from submitted/" in results["s02"].reason
 
 
 def test_a_broken_check_is_nobodys_zero(course):
