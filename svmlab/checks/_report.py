@@ -13,7 +13,8 @@ import numpy as np
 from svmlab.checks._failure import CheckFailed
 from svmlab.checks._running import Run
 
-MIME_TYPE = "application/vnd.svmlab.check+json"
+# The kind of display data from which the grader reads a verdict.
+CHECK_REPORT = "application/vnd.svmlab.check+json"
 _HIDDEN = "This check is hidden, so its inputs are not shown."
 
 
@@ -95,7 +96,7 @@ def publish(question: str, topics: str, verdict: Verdict, hidden: bool) -> None:
     if ipython and ipython.get_ipython():
         page = _as_html(verdict.passed, title, [verdict.summary, hint], details)
         ipython.display.display(
-            {"text/plain": text, "text/html": page, MIME_TYPE: record}, raw=True
+            {"text/plain": text, "text/html": page, CHECK_REPORT: record}, raw=True
         )
     elif verdict.passed:
         print(text)

@@ -9,7 +9,7 @@ from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from svmlab.checks import CheckFailed, Mistake
-from svmlab.checks._report import MIME_TYPE
+from svmlab.checks._report import CHECK_REPORT
 from tests.checks.support import check, check_body, doubling, notebook
 
 
@@ -150,7 +150,7 @@ def test_a_notebook_gets_escaped_html_a_record_and_no_traceback(shell):
     (shown,) = (output.data for output in captured.outputs)
     assert "&lt;script&gt;" in shown["text/html"]
     assert "<script>" not in shown["text/html"]
-    assert shown[MIME_TYPE] == {
+    assert shown[CHECK_REPORT] == {
         "question": "double",
         "passed": False,
         "message": shown["text/plain"],

@@ -9,12 +9,13 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import svmlab
+from svmlab._course.course_files import PACKED_AT
 
 WHEEL_NAME = f"svmlab-{svmlab.__version__}-py3-none-any.whl"
 
 _PACKAGE = Path(svmlab.__file__).parent
 # The course that ``svmlab init`` copies, with its solutions and hidden tests.
-_TEMPLATE = _PACKAGE / "_course" / "template"
+_TEMPLATE = _PACKAGE.parent / PACKED_AT
 _INFO = f"svmlab-{svmlab.__version__}.dist-info"
 _WHEEL = "Wheel-Version: 1.0\nGenerator: svmlab\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 

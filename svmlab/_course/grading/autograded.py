@@ -8,9 +8,10 @@ from typing import Any
 import nh3
 from nbformat import NotebookNode
 
-from svmlab._course.grading.cells import CHECK_REPORT, Cell, Role
+from svmlab._course.grading.cells import Cell, Role
 from svmlab._course.grading.execution import CellRun
 from svmlab._course.grading.marking import Marked
+from svmlab.checks._report import CHECK_REPORT
 
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])(?!/?(?:b|i|u|p|br|em|strong|sub|sup)\s*/?>)")
 

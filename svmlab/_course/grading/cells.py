@@ -4,9 +4,6 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-#: The kind of display data in which svmlab.checks gives its verdict.
-CHECK_REPORT = "application/vnd.svmlab.check+json"
-
 
 class Role(StrEnum):
     GIVEN = "given"  # the instructor's text, set-up and figures

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from svmlab._course.errors import CourseError, require_extra
+from svmlab._course.errors import CourseError
 from svmlab._course.grading.files import library_digest
 from svmlab._course.grading.launcher import Launcher
 from svmlab._course.grading.marking import Job, Marked, mark
@@ -84,7 +84,6 @@ class ClusterWorkers:
 
 @contextmanager
 def cluster_workers(address: str, jobs: int | None) -> Iterator[ClusterWorkers]:
-    require_extra("cluster")
     from distributed import Client
 
     try:

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import svmlab
+from svmlab._course.course_files import PACKED_AT
 from svmlab._course.grading import limits
 
 SANDBOX_SCRATCH = Path("/tmp")
@@ -130,7 +131,7 @@ def _links(path: Path) -> Iterator[Path]:
 
 def _covered(shown: set[Path], private: Iterable[Path]) -> Iterator[Path]:
     """Folders to replace by empty, read-only ones."""
-    secrets = {path.resolve() for path in (*private, _PACKAGE / "_course" / "template")}
+    secrets = {path.resolve() for path in (*private, _PACKAGE.parent / PACKED_AT)}
     secrets |= {
         folder
         for path in (*secrets, _PACKAGE.resolve())

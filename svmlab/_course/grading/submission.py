@@ -20,7 +20,7 @@ _LIBRARIES = {"svmlab", "numpy", "scipy", "sklearn", "cvxopt", "matplotlib", "si
 
 
 @dataclass(frozen=True)
-class Submission:
+class ChosenWork:
     path: Path
     cells: tuple[Cell, ...]
     files: dict[str, bytes]
@@ -39,7 +39,7 @@ def files_under(folder: Path) -> Iterator[Path]:
             yield Path(entry.path)
 
 
-def open_submission(folder: Path, template: Template, others: Sequence[Template]) -> Submission:
+def open_submission(folder: Path, template: Template, others: Sequence[Template]) -> ChosenWork:
     """Raises ``Ungradable`` if no file in the folder is this assignment's notebook."""
     paths = list(files_under(folder))
     usable: dict[Path, Rebuilt] = {}
@@ -57,7 +57,7 @@ def open_submission(folder: Path, template: Template, others: Sequence[Template]
     chosen = max(usable, key=lambda p: (usable[p].answered, p.stat().st_mtime_ns, len(p.name)))
     beside = [p for p in paths if p.is_relative_to(chosen.parent) and p not in usable]
     files, file_notes = companions(chosen.parent, beside, usable[chosen].cells)
-    return Submission(
+    return ChosenWork(
         path=chosen,
         cells=usable[chosen].cells,
         files=files,

@@ -1,4 +1,4 @@
-"""Where notebooks run: here, on as many cores as asked, or on a Dask cluster."""
+"""What a pool of workers must do, and the one on this machine. ``cluster`` has the other."""
 
 import os
 from collections.abc import Iterator

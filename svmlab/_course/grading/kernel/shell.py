@@ -13,9 +13,9 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from svmlab._course.grading import limits
-from svmlab._course.grading.cells import CHECK_REPORT
 from svmlab._course.grading.kernel.outbox import CUT_NOTICE, Outbox
 from svmlab._course.grading.syntax import is_definition
+from svmlab.checks._report import CHECK_REPORT
 
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 _INSTALL_COMMAND = re.compile(
