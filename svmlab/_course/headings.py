@@ -2,13 +2,16 @@
 
 import re
 
-_HEADING = re.compile(r"^#{1,6} +(.+?)[ #]*$", re.MULTILINE)
+# Fenced code is matched too, so that a comment in it is passed over.
+_FENCE_OR_HEADING = re.compile(
+    r"^ *(`{3,}|~{3,})[^`\n]*$(?s:.*?)^ *\1|^#{1,6} +(?P<title>.+?)[ #]*$", re.MULTILINE
+)
 _POINTS = re.compile(r"\s*\([\d.]+ (points?|marks?)[^)]*\)$")
 
 
 def split_at_title(prompt: str, *, untitled: str) -> tuple[str, str]:
     """Return the last heading of the text above an answer, and what follows that heading."""
-    headings = list(_HEADING.finditer(prompt))
+    headings = [match for match in _FENCE_OR_HEADING.finditer(prompt) if match["title"]]
     if not headings:
         return untitled, prompt
-    return _POINTS.sub("", headings[-1][1]), prompt[headings[-1].end() :]
+    return _POINTS.sub("", headings[-1]["title"]), prompt[headings[-1].end() :]
