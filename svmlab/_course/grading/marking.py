@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from svmlab._course.grading import verdicts
+from svmlab._course.grading import judging
 from svmlab._course.grading.cells import Cell, Role
 from svmlab._course.grading.connection import Fate, GraderFailure
 from svmlab._course.grading.execution import Setting, execute
+from svmlab._course.grading.judging import Ran
 from svmlab._course.grading.launcher import Launcher
 from svmlab._course.grading.records import CheckOutcome
 from svmlab._course.grading.sandbox import why_unsandboxed
 from svmlab._course.grading.tidy import tidied
-from svmlab._course.grading.verdicts import Ran
 
 _TIDIED = (
     "Run with only the statements that they need, "
@@ -44,12 +44,12 @@ def mark(job: Job, launcher: Launcher) -> Marked:
     """
     timeout = job.setting.timeout
     ran = first = _run(job.cells, job, launcher)
-    checks = verdicts.outcomes(first, timeout)
-    notes = list(verdicts.notes(first, timeout))
+    checks = judging.outcomes(first, timeout)
+    notes = list(judging.notes(first, timeout))
     second: Ran = ()
     if _an_attempt_failed(job.cells, checks) and (tidy := tidied(job.cells)) != job.cells:
         second = _run(tidy, job, launcher)
-        other = verdicts.outcomes(second, timeout)
+        other = judging.outcomes(second, timeout)
         if gained := _better_in(other, than=checks):
             lost = _better_in(checks, than=other)
             kept = {cell.grade_id: (cell, run) for cell, run in first if cell.question in lost}
@@ -57,9 +57,9 @@ def mark(job: Job, launcher: Launcher) -> Marked:
             notes.append(_TIDIED.format(", ".join(gained)))
     return Marked(
         ran=ran,
-        checks=verdicts.outcomes(ran, timeout),
+        checks=judging.outcomes(ran, timeout),
         notes=tuple(dict.fromkeys(notes)),
-        flags=tuple(dict.fromkeys(verdicts.flags(first + second))),
+        flags=tuple(dict.fromkeys(judging.flags(first + second))),
         timeout=timeout,
         timed_out=any(run.fate is Fate.TIMEOUT for _, run in first + second),
         sandboxed=why_unsandboxed() is None,

@@ -9,6 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from svmlab._course.grading.files import write_atomically
+from svmlab._course.grading.submission import EXCHANGE_FILES
 from svmlab._course.layout import Course
 from svmlab._course.pages import statistics
 from svmlab._course.pages.markup import inline_markdown
@@ -53,7 +54,7 @@ def _write_report(
 
 def _copy_exchange_keys(submitted: Path, feedback: Path) -> None:
     """``nbgrader release_feedback`` looks for these beside the page."""
-    for key in ("timestamp.txt", "submission_secret.txt"):
+    for key in EXCHANGE_FILES:
         if (submitted / key).is_file() and not (submitted / key).is_symlink():
             shutil.copyfile(submitted / key, feedback / key)
 
