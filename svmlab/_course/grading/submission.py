@@ -98,7 +98,7 @@ def _choice_notes(chosen: Path, usable: dict[Path, Rebuilt], template: Template)
         rest = ", ".join(path.name for path in usable if path != chosen)
         yield f"Graded {chosen.name}, {why}, and not {rest}."
     elif chosen.name != f"{template.name}.ipynb":
-        yield f"Graded {chosen.name} in place of {template.name}.ipynb."
+        yield f"Graded {chosen.name}, although it is not called {template.name}.ipynb."
 
 
 def companions(
