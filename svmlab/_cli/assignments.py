@@ -51,7 +51,7 @@ def release(names: tuple[str, ...]) -> None:
       svmlab assignments release ps2-dual-svm
     """
     course = _course()
-    from svmlab._course.teaching import release_assignments
+    from svmlab._course.commands import release_assignments
 
     release_assignments(course, names)
 
@@ -112,7 +112,7 @@ def grade(
     course = _course()
     if scheduler:
         require_extra("cluster")
-    from svmlab._course.teaching import grade_class
+    from svmlab._course.commands import grade_class
 
     grade_class(course, name, source=source, jobs=jobs, timeout=timeout, scheduler=scheduler)
 
@@ -130,7 +130,7 @@ def feedback(names: tuple[str, ...]) -> None:
       svmlab assignments feedback ps2-dual-svm
     """
     course = _course()
-    from svmlab._course.teaching import refresh_feedback
+    from svmlab._course.commands import refresh_feedback
 
     refresh_feedback(course, names)
 

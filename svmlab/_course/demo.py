@@ -5,11 +5,11 @@ from pathlib import Path
 
 from svmlab._course import terminal
 from svmlab._course.book.build import build_book
+from svmlab._course.commands import grade_class, release_assignments
 from svmlab._course.errors import CourseError
 from svmlab._course.init import init_course
 from svmlab._course.layout import Course, enclosing_course
 from svmlab._course.samples import SAMPLE_ASSIGNMENT, sample_notebooks
-from svmlab._course.teaching import grade_class, release_assignments
 
 _COPY = Path("svmlab-demo")
 

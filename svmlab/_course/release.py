@@ -6,11 +6,11 @@ from pathlib import Path
 
 import nbformat
 
+from svmlab._course.atomic import write_atomically
 from svmlab._course.errors import CourseError
 from svmlab._course.grading import limits
 from svmlab._course.grading.assignment import Assignment, load_assignment
 from svmlab._course.grading.execution import Setting
-from svmlab._course.grading.files import write_atomically
 from svmlab._course.grading.gradebook import open_gradebook, update_assignment
 from svmlab._course.grading.launcher import Launcher
 from svmlab._course.grading.lock import course_lock

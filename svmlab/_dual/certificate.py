@@ -1,17 +1,17 @@
 """The proof that comes with a fit, computed from the data and never from a solver's status."""
 
 from dataclasses import asdict, dataclass
-from typing import Protocol
 
 import numpy as np
 
 from svmlab._arrays import Floats
 from svmlab._dual.gram import FeatureGram
 from svmlab._dual.problem import DualProblem, relative_gap
+from svmlab._tables import ShownAsTable
 
 
 @dataclass(frozen=True)
-class Certificate:
+class Certificate(ShownAsTable):
     r"""How far an SVM can be from the optimum, and how well it meets each KKT condition.
 
     By weak duality the optimum lies between the two values, so the gap bounds the error of both:
@@ -63,26 +63,12 @@ class Certificate:
     complementary_slackness: float
     intercept: float
 
-    def _table(self) -> list[tuple[str, str]]:
+    def _rows(self) -> list[tuple[str, str]]:
         precise = ("primal_value", "dual_value", "intercept")
         return [
             (name.replace("_", " "), format(value + 0.0, ".10g" if name in precise else ".2g"))
             for name, value in asdict(self).items()
         ]
-
-    def __str__(self) -> str:
-        return "\n".join(f"{name:<25}{value}" for name, value in self._table())
-
-    def _repr_html_(self) -> str:
-        rows = "".join(f'<tr><th scope="row">{k}</th><td>{v}</td></tr>' for k, v in self._table())
-        return f'<table class="dataframe"><tbody>{rows}</tbody></table>'
-
-    def _repr_pretty_(self, printer: "_Printer", cycle: bool) -> None:
-        printer.text(str(self))
-
-
-class _Printer(Protocol):
-    def text(self, text: str) -> None: ...
 
 
 def certificate_for(

@@ -16,7 +16,7 @@ from svmlab._estimators.erm_spaces import Function, Space, make_space
 from svmlab._solvers.erm.api import solve, warn_unless_optimal
 from svmlab._solvers.erm.certificate import ERMCertificate
 from svmlab._solvers.erm.problem import Point, Problem
-from svmlab._solvers.svm.inputs import training_rows
+from svmlab._solvers.inputs import training_rows
 from svmlab.kernels import LinearKernel
 from svmlab.kernels._base import KernelLike, as_kernel
 from svmlab.losses import Loss

@@ -14,7 +14,7 @@ from svmlab._solvers.erm.api import Fit
 from svmlab._solvers.erm.certificate import certify
 from svmlab._solvers.erm.features import KernelFeatures
 from svmlab._solvers.erm.problem import Design, Problem
-from svmlab._solvers.svm.inputs import ResolvedKernel, select_rows
+from svmlab._solvers.inputs import ResolvedKernel, select_rows
 from svmlab.kernels import LinearKernel, PolynomialKernel
 
 _LARGEST_GRAM = 15_000

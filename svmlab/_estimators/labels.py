@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.multiclass import check_classification_targets
 
 from svmlab._arrays import Floats, Indices, as_finite
-from svmlab._solvers.svm.inputs import distinct_labels, row_weights
+from svmlab._solvers.inputs import distinct_labels, row_weights
 
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 

@@ -9,8 +9,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from svmlab._arrays import Floats, Indices, Table, as_table
 from svmlab._estimators.labels import ClassWeight, encode_labels
-from svmlab._solvers.svm import inputs
+from svmlab._solvers import inputs
 from svmlab._solvers.svm.one_vs_one import solve_pairs
+from svmlab._solvers.svm.progress import Settings
 from svmlab.kernels import LinearKernel
 from svmlab.kernels._base import KernelLike, as_kernel
 
@@ -99,13 +100,14 @@ class SVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Solve the dual. ``sample_weight`` multiplies C for each row; 0 leaves the row out."""
+        self.__dict__.pop("_pairs", None)  # A fit that fails must not leave half of the last one.
         kernel = as_kernel(self.kernel)
         C = inputs.penalty_weight(self.C)
         given, labels = validate_data(self, X, y, accept_sparse="csr", dtype=np.float64)
         rows = inputs.training_rows(given, kernel)
         classes, codes, weights = encode_labels(labels, sample_weight, self.class_weight)
         bounds = C * np.where(codes >= 0, weights, 1.0)
-        settings = inputs.make_settings(
+        settings = Settings.checked(
             self.tol, self.max_iter, self.cache_size, self.verbose, int((codes >= 0).sum())
         )
         names = [str(label) for label in classes]

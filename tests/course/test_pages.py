@@ -6,10 +6,10 @@ import pytest
 from bs4 import BeautifulSoup
 from playwright.sync_api import sync_playwright
 
+from svmlab._course.commands import grade_class, refresh_feedback
 from svmlab._course.grading.gradebook import open_gradebook
 from svmlab._course.grading.limits import NOTEBOOK_BYTES
 from svmlab._course.pages.statistics import distribution
-from svmlab._course.teaching import grade_class, refresh_feedback
 from tests.course.grading.support import (
     NAME,
     SECRET,

@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 from svmlab._cli import main
+from svmlab._course.commands import grade_class
 from svmlab._course.grading.gradebook import open_gradebook
 from svmlab._course.layout import Course
 from svmlab._course.submissions import load_submissions
-from svmlab._course.teaching import grade_class
 from tests.course.grading.support import (
     NAME,
     Work,

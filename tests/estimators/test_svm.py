@@ -9,6 +9,7 @@ import pytest
 import scipy.sparse
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_digits, load_iris
+from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -190,3 +191,11 @@ def test_the_pair_of_classes_that_overlap_is_named():
 def test_a_bad_option_is_named(options, words):
     with pytest.raises(ValueError, match=words):
         SVM(**options).fit(X, y)
+
+
+def test_a_fit_that_fails_leaves_no_old_model_to_predict_with():
+    model = SVM(C=math.inf).fit([[0.0, 0.0], [1.0, 1.0]], [0, 1])
+    with pytest.raises(NotSeparableError):
+        model.fit(X, y)
+    with pytest.raises(NotFittedError):
+        model.predict(X)

@@ -4,7 +4,7 @@ A submission passes through these modules, each line's first calling on the rest
 
     submission   chooses the notebook and its files    reading
     rebuild      puts the answers into the template    mending, matching, template, syntax
-    marking      runs that and judges it               execution, tidy, verdicts
+    marking      runs that and judges it               execution, tidy, judging
     launcher     supplies the processes that run it    sandbox, connection, kernel/
     recording    stores the marks                      gradebook, records, autograded
 

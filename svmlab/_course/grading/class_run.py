@@ -12,8 +12,8 @@ from sqlalchemy.exc import DatabaseError
 
 from svmlab._course.grading.assignment import Assignment, other_templates
 from svmlab._course.grading.connection import GraderFailure
+from svmlab._course.grading.digests import digest, library_digest
 from svmlab._course.grading.execution import Setting
-from svmlab._course.grading.files import digest, library_digest
 from svmlab._course.grading.gradebook import update_assignment
 from svmlab._course.grading.marking import Job, Marked
 from svmlab._course.grading.recording import Recorder

@@ -9,7 +9,7 @@ from functools import cache
 from typing import Any
 
 from svmlab._course.errors import CourseError
-from svmlab._course.grading.files import library_digest
+from svmlab._course.grading.digests import library_digest
 from svmlab._course.grading.launcher import Launcher
 from svmlab._course.grading.marking import Job, Marked, mark
 from svmlab._course.grading.verification import verify_solution

@@ -8,9 +8,10 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from svmlab._course.atomic import write_atomically
 from svmlab._course.errors import CourseError
 from svmlab._course.grading.assignment import Assignment, load_assignment
-from svmlab._course.grading.files import digest, write_atomically
+from svmlab._course.grading.digests import digest
 from svmlab._course.grading.results import students_who_submitted
 from svmlab._course.grading.submission import EXCHANGE_FILES, files_under
 from svmlab._course.layout import Course

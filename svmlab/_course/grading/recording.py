@@ -11,10 +11,10 @@ from pathlib import Path
 
 from nbgrader import api
 
+from svmlab._course.atomic import write_atomically
 from svmlab._course.grading.assignment import Assignment
 from svmlab._course.grading.autograded import notebook_json, stored_source
 from svmlab._course.grading.cells import Cell, Role
-from svmlab._course.grading.files import write_atomically
 from svmlab._course.grading.gradebook import add_blank_marks
 from svmlab._course.grading.marking import Marked
 from svmlab._course.grading.reading import read_notebook

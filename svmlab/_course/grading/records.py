@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from svmlab._course.atomic import write_atomically
 from svmlab._course.errors import CourseError
-from svmlab._course.grading.files import write_atomically
 from svmlab._course.layout import Course
 
 FORMAT = 1

@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from svmlab._course.atomic import write_atomically
 from svmlab._course.errors import CourseError
-from svmlab._course.grading.files import write_atomically
 from svmlab._course.layout import Course
 
 Origin = Literal["canvas", "moodle", "folder"]

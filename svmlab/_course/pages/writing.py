@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from svmlab._course.grading.files import write_atomically
+from svmlab._course.atomic import write_atomically
 from svmlab._course.grading.submission import EXCHANGE_FILES
 from svmlab._course.layout import Course
 from svmlab._course.pages import statistics

@@ -8,16 +8,16 @@ where * is the convex conjugate. A solver only proposes u. It is made feasible h
 """
 
 from dataclasses import dataclass
-from html import escape
 
 import numpy as np
 
 from svmlab._arrays import EPS, Floats
 from svmlab._solvers.erm.problem import Design, Point, Problem
+from svmlab._tables import ShownAsTable
 
 
 @dataclass(frozen=True)
-class ERMCertificate:
+class ERMCertificate(ShownAsTable):
     r"""Evidence that a fit of ``ERMClassifier`` or ``ERMRegressor`` is optimal.
 
     By weak duality, the objective of the fit exceeds the optimum by at most :math:`P - D`. Like
@@ -64,13 +64,6 @@ class ERMCertificate:
             for name, value in vars(self).items()
             if value is not None
         ]
-
-    def __str__(self) -> str:
-        return "\n".join(f"{name:<14}{value}" for name, value in self._rows())
-
-    def _repr_html_(self) -> str:
-        row = '<tr><th scope="row">{}</th><td>{}</td></tr>'
-        return f"<table>{''.join(row.format(*map(escape, r)) for r in self._rows())}</table>"
 
 
 def certify(problem: Problem, point: Point, scores: Floats | None = None) -> ERMCertificate:

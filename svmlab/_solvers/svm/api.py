@@ -9,9 +9,10 @@ from svmlab._arrays import Floats, Indices, as_finite, as_table
 from svmlab._dual.certificate import Certificate, certificate_for
 from svmlab._dual.gram import make_gram, require_valid_kernel
 from svmlab._dual.problem import DualProblem, is_balanced
-from svmlab._solvers.svm import inputs
+from svmlab._solvers import inputs
 from svmlab._solvers.svm.driver import gram_for_fit, solve
 from svmlab._solvers.svm.prediction import Hyperplane, Votes, hyperplane_of, margin_of
+from svmlab._solvers.svm.progress import Settings
 from svmlab.kernels import LinearKernel
 from svmlab.kernels._base import KernelLike, as_kernel
 
@@ -128,7 +129,7 @@ def solve_dual(
     kept = inputs.weighted_rows(signs, weights)
     kept_rows = inputs.select_rows(rows, kept, resolved)
     require_valid_kernel(resolved, kept_rows)
-    settings = inputs.make_settings(tol, max_iter, cache_size, verbose, len(kept))
+    settings = Settings.checked(tol, max_iter, cache_size, verbose, len(kept))
     problem = DualProblem(
         gram_for_fit(resolved, kept_rows, settings), signs[kept], C * weights[kept]
     )

@@ -11,10 +11,10 @@ from svmlab._dual.certificate import Certificate, certificate_for
 from svmlab._dual.gram import FeatureGram, Gram, make_gram
 from svmlab._dual.problem import DualProblem
 from svmlab._errors import warn_not_converged
+from svmlab._solvers.inputs import ResolvedKernel
 from svmlab._solvers.svm.fast.gaussian import GaussianGram, Points
 from svmlab._solvers.svm.fast.working_set import solve_working_set
 from svmlab._solvers.svm.finish import finish
-from svmlab._solvers.svm.inputs import ResolvedKernel
 from svmlab._solvers.svm.progress import Iterate, Progress, Settings
 from svmlab._solvers.svm.qp import solve_qp
 from svmlab._solvers.svm.smo import solve_smo

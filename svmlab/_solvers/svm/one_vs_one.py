@@ -10,9 +10,9 @@ from svmlab._dual.certificate import Certificate
 from svmlab._dual.gram import require_valid_kernel
 from svmlab._dual.problem import DualProblem
 from svmlab._errors import NotSeparableError
+from svmlab._solvers.inputs import ResolvedKernel, select_rows
 from svmlab._solvers.svm.driver import gram_for_fit, solve
 from svmlab._solvers.svm.fast.class_blocks import ClassBlocks
-from svmlab._solvers.svm.inputs import ResolvedKernel, select_rows
 from svmlab._solvers.svm.prediction import Hyperplane, Votes, hyperplane_of, margin_of
 from svmlab._solvers.svm.progress import Settings
 

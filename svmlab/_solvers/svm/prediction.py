@@ -9,9 +9,9 @@ import numpy as np
 from svmlab._arrays import EPS, Floats, Indices, Table, is_sparse
 from svmlab._dual.gram import ALL, FeatureGram
 from svmlab._dual.problem import DualProblem
+from svmlab._solvers.inputs import ResolvedKernel
 from svmlab._solvers.svm.fast.gaussian import Points, kernel_times, partners
 from svmlab._solvers.svm.fast.loops import choose_loops
-from svmlab._solvers.svm.inputs import ResolvedKernel
 from svmlab._solvers.svm.progress import Iterate
 from svmlab.kernels import LinearKernel, PolynomialKernel
 

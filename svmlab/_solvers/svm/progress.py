@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmlab._arrays import Floats
+from svmlab._arrays import Floats, positive_integer, positive_number
 from svmlab._dual.gram import SMALL
 from svmlab._dual.problem import DualProblem, relative_gap
 
@@ -22,6 +22,19 @@ class Settings:
     verbose: bool
     large: bool
     """Whether the whole fit, all classes together, has more than ``SMALL`` rows."""
+
+    @classmethod
+    def checked(
+        cls, tol: float, max_iter: int | None, cache_size: float, verbose: bool, n: int
+    ) -> "Settings":
+        """From the arguments of a fit on n rows."""
+        return cls(
+            tol=positive_number(tol, "tol"),
+            max_iter=math.inf if max_iter is None else positive_integer(max_iter, "max_iter"),
+            cache_bytes=int(positive_number(cache_size, "cache_size") * 2**20),
+            verbose=bool(verbose),
+            large=n > SMALL,
+        )
 
     def max_free(self, problem: DualProblem) -> int:
         """How many free support vectors the exact finish can hold in memory."""

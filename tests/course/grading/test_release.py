@@ -1,8 +1,8 @@
 import pytest
 
+from svmlab._course.commands import release_assignments
 from svmlab._course.errors import CourseError
 from svmlab._course.release import release, student_files
-from svmlab._course.teaching import release_assignments
 from tests.course.grading.support import (
     FULL,
     NAME,

@@ -4,9 +4,9 @@ import numpy as np
 
 from svmlab._arrays import Floats, Indices, Table
 from svmlab._dual.gram import SMALL, StoredGram
+from svmlab._solvers.inputs import ResolvedKernel
 from svmlab._solvers.svm.fast.gaussian import Points, partners, tile
 from svmlab._solvers.svm.fast.loops import choose_loops
-from svmlab._solvers.svm.inputs import ResolvedKernel
 from svmlab._solvers.svm.progress import Settings
 
 

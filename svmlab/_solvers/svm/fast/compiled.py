@@ -6,11 +6,10 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from svmlab._arrays import Floats, Indices
+from svmlab._solvers.svm.fast.loops import Reals
 
-Reals = NDArray[Any]
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 

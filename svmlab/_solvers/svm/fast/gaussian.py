@@ -18,7 +18,7 @@ from svmlab.kernels import GaussianKernel, Kernel
 TILE = 256
 _TILE_ENTRIES = 2**16
 # Outside this range of ½‖x‖² the expansion loses digits, and the kernel's own careful code runs.
-_WIDEST, _NARROWEST = 1e-3, 1e3
+_LEAST_REACH, _GREATEST_REACH = 1e-3, 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Points:
         scaled /= float(kernel.sigma)
         halves = np.einsum("ij,ij->i", scaled, scaled) / 2
         rows[:, -2], rows[:, -1] = -halves, 1.0
-        if halves.max() > _NARROWEST or (centre is None and halves.mean() < _WIDEST):
+        if halves.max() > _GREATEST_REACH or (centre is None and halves.mean() < _LEAST_REACH):
             return None
         return cls(rows, origin, float(halves.max()))
 

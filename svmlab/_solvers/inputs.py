@@ -1,6 +1,5 @@
-"""Turning the arguments of a fit into a dual problem, or into a message that names the cause."""
+"""Turning the arguments of a fit into arrays, or into a message that names the cause."""
 
-import math
 from typing import Any, Literal
 
 import numpy as np
@@ -13,11 +12,8 @@ from svmlab._arrays import (
     as_finite,
     as_rows,
     as_table,
-    positive_integer,
     positive_number,
 )
-from svmlab._dual.gram import SMALL
-from svmlab._solvers.svm.progress import Settings
 from svmlab.kernels import Kernel
 from svmlab.kernels._validity import require_square
 
@@ -95,15 +91,3 @@ def penalty_weight(C: float) -> float:
     if C is None:
         raise ValueError('C must be a positive number. For a hard margin use C=float("inf").')
     return positive_number(C, "C", infinite=True)
-
-
-def make_settings(
-    tol: float, max_iter: int | None, cache_size: float, verbose: bool, n: int
-) -> Settings:
-    return Settings(
-        tol=positive_number(tol, "tol"),
-        max_iter=math.inf if max_iter is None else positive_integer(max_iter, "max_iter"),
-        cache_bytes=int(positive_number(cache_size, "cache_size") * 2**20),
-        verbose=bool(verbose),
-        large=n > SMALL,
-    )
