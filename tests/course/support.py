@@ -13,12 +13,14 @@ from svmlab._course.submissions import Submission
 
 CHECKOUT = Course(Path(__file__).parents[2])
 
-needs_chromium = pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not on PATH")
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not on PATH")
 
 
 def launch_chromium(playwright):
     offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[offline])
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=[offline])
 
 
 def shorten_book(course):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from svmlab._course.book.build import build_book
 from svmlab._course.book.serve import serving
 from svmlab._course.init import init_course
+from tests.course.support import CHROMIUM, launch_chromium
 from tests.site.support import has_tex
 
 PATIENCE_MS = 180_000
@@ -35,13 +36,11 @@ def npm():
 # Not for the whole session: Playwright's event loop would be in the way of other tests' loops.
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
+    if not CHROMIUM:
         pytest.skip("Chromium is not on PATH")
     expect.set_options(timeout=PATIENCE_MS)
-    offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[offline])
+        yield launch_chromium(playwright)
 
 
 @pytest.fixture(scope="module")
