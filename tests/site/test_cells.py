@@ -1,5 +1,7 @@
 """The cells that run on Pyodide."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -60,13 +62,18 @@ def test_an_edited_cell_runs_the_librarys_solver(cell):
         ("def f(:", "SyntaxError"),
         ("import cvxopt", "download the chapter"),
         ("raise SystemExit", "SystemExit"),
+        ("input('C? ')", "put the value in the code"),
+        ("from svmlab import solve_dual\nsolve_dual([[0], [1]], [-1, 1], C=0)", "C must be"),
+        ("import json\ntry: json.loads('')\nexcept ValueError: jsn", "Did you mean: 'json'"),
     ],
 )
 def test_an_error_shows_the_readers_lines_only(cell, source, words):
     status, output = run(cell, source)
     assert status == "The cell raised an error."
     assert words in output
-    assert "cells.py" not in output
+    assert set(re.findall('File "(.*?)"', output)) == {"<cell>"}
+    shown = cell.locator(".svmlab-output")
+    assert shown.evaluate("(shown) => shown.scrollWidth - shown.clientWidth") == 0
 
 
 def test_a_runaway_cell_can_be_stopped_and_run_again(cell):
@@ -76,6 +83,25 @@ def test_a_runaway_cell_can_be_stopped_and_run_again(cell):
     press(cell, "Stop")
     expect(cell.get_by_role("status")).to_have_text("Stopped.")
     assert run(cell, "6 * 7") == ("Done.", "42\n")
+
+
+def test_a_late_error_from_a_stopped_worker_spares_the_next_run(tab, url):
+    tab.goto(f"{url}book/index.html")
+    answer = tab.evaluate("""async () => {
+      const { Python } = await import("../_static/svmlab/python.js");
+      const workers = [];
+      window.Worker = function () {
+        workers.push(Object.assign(this, { postMessage() {}, terminate() {} }));
+      };
+      const python = new Python();
+      python.call("cells", "run", "").catch(() => {});
+      python.stop();
+      const next = python.call("cells", "run", "");
+      workers[0].onerror(new ErrorEvent("error", { message: "ended" }));
+      workers[1].onmessage({ data: { result: 42 } });
+      return next;
+    }""")
+    assert answer == 42
 
 
 def test_the_keyboard_indents_and_runs_and_reset_restores(cell):

@@ -3,7 +3,8 @@
 import ast
 import linecache
 import sys
-import traceback
+from traceback import TracebackException
+from typing import NoReturn
 
 _FILENAME = "<cell>"
 
@@ -24,18 +25,27 @@ def run(source: str) -> bool:
 
 def _execute(source: str) -> None:
     statements = ast.parse(source, _FILENAME).body
-    namespace = {"__name__": "__main__"}
+    namespace = {"__name__": "__main__", "input": _refuse_input}
     shown = [statements.pop()] if statements and isinstance(statements[-1], ast.Expr) else []
     exec(compile(ast.Module(statements, []), _FILENAME, "exec"), namespace)
     if shown:
         exec(compile(ast.Interactive(shown), _FILENAME, "single"), namespace)
 
 
+def _refuse_input(prompt: object = "") -> NoReturn:
+    raise RuntimeError("A cell in the browser cannot ask for input, so put the value in the code.")
+
+
+def _keep_the_readers_lines(report: TracebackException) -> None:
+    report.stack[:] = [frame for frame in report.stack if frame.filename == _FILENAME]
+    for earlier in filter(None, [report.__cause__, report.__context__]):
+        _keep_the_readers_lines(earlier)
+
+
 def _report(error: BaseException) -> None:
-    frames = error.__traceback__
-    while frames is not None and frames.tb_frame.f_code.co_filename != _FILENAME:
-        frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames)
+    report = TracebackException.from_exception(error)
+    _keep_the_readers_lines(report)
+    report.print()
     if isinstance(error, ModuleNotFoundError):
         print(
             "\nThe browser has NumPy and the part of svmlab that needs nothing else, such as "

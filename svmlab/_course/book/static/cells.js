@@ -29,6 +29,7 @@ export function makeRunnable(cell) {
     cell.classList.toggle("svmlab-has-run", value);
     output.hidden = !value;
     output.textContent = "";
+    output.classList.remove("svmlab-failed");
   }
 
   function restore() {
@@ -47,6 +48,7 @@ export function makeRunnable(cell) {
         onPrint: (text) => output.append(text),
         onReady: () => (status.textContent = "Running…"),
       });
+      output.classList.toggle("svmlab-failed", !finished);
       status.textContent = finished ? "Done." : "The cell raised an error.";
     } catch (error) {
       status.textContent = describeFailure(error);

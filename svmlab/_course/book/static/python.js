@@ -32,7 +32,11 @@ export class Python {
   #start() {
     const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
     worker.onmessage = ({ data }) => worker === this.#worker && this.#receive(data);
-    worker.onerror = (event) => this.stop(new Error(event.message ?? "the worker did not load"));
+    worker.onerror = (event) => {
+      // Ending a worker can make it throw, which is no fault of the one that follows it.
+      if (worker !== this.#worker) event.preventDefault();
+      else this.stop(new Error(event.message ?? "the worker did not load"));
+    };
     return worker;
   }
 
