@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from sklearn.svm import SVC
 
-from svmlab._course.book.browser.playground import EXTENT, example
+from svmlab._course.book.browser.playground import EXTENT, example, fit
 
 pytestmark = [pytest.mark.xdist_group("site"), pytest.mark.usefixtures("npm")]
 
@@ -55,6 +55,7 @@ def started(new_tab, url, npm):
     start.click()
     playground = Playground(tab)
     expect(playground.status).to_contain_text("Solved")
+    expect(playground.points.first).to_be_focused()
     yield playground
     assert tab.faults == []
 
@@ -126,6 +127,44 @@ def test_xor_needs_a_kernel(empty):
     expect(empty.status).to_contain_text("cannot separate")
     empty.tab.select_option("[name=kernel]", "polynomial")
     assert (empty.figure("support"), empty.figure("errors")) == (4, 0)
+
+
+def test_a_long_message_says_what_to_do_and_moves_nothing(empty):
+    bar = empty.tab.locator("#svmlab-playground .svmlab-bar")
+    expect(empty.status).to_contain_text("Add at least")
+    height = bar.bounding_box()["height"]
+    empty.load("xor", 4)
+    expect(empty.status).to_contain_text("Untick Hard margin")
+    assert bar.bounding_box()["height"] == height
+    empty.tab.uncheck("[name=hard]")
+    expect(empty.status).to_contain_text("w = 0")
+
+
+@pytest.mark.parametrize(
+    ("C", "remark"), [(0.01, "The whole plot is on one side of the boundary."), (10, "")]
+)
+def test_a_boundary_out_of_sight_is_explained(C, remark):
+    points = [{"x1": x1, "x2": 0, "y": y} for x1, y in [(-1, -1), (1, 1), (2, 1)]]
+    assert fit({"points": points, "kernel": "linear", "hard": False, "C": C})["remark"] == remark
+
+
+def test_edited_data_are_your_own_so_that_the_example_can_be_chosen_again(empty):
+    data = empty.tab.locator("[name=example]")
+    empty.load("xor", 4)
+    assert data.input_value() == "xor"
+    empty.points.first.press("Delete")
+    assert data.input_value() == "own"
+    empty.load("xor", 4)
+
+
+def test_the_last_of_two_quick_choices_of_data_wins(empty):
+    empty.tab.locator("[name=example]").evaluate("""(data) => {
+      for (data.value of ["moons", "empty"]) {
+        data.dispatchEvent(new Event("input", { bubbles: true }));
+      }
+    }""")
+    expect(empty.plot).to_have_attribute("aria-busy", "false")
+    assert empty.points.count() == 0
 
 
 def test_100_points_agree_with_scikit_learn(empty):

@@ -16,6 +16,8 @@ EXTENT = 3.0
 GRID = 61
 TOLERANCE = 1e-4
 
+_NOT_SEPARABLE = "This kernel cannot separate the points. Untick Hard margin, or change the kernel."
+
 _EXAMPLES: dict[str, Callable[[], tuple[Floats, Floats]]] = {
     "separable": datasets.separable,
     "overlapping": datasets.overlapping,
@@ -47,12 +49,14 @@ def fit(request: dict[str, Any]) -> dict[str, Any]:
             warnings.simplefilter("ignore")  # The page shows the gap that was reached.
             solution = solve_dual(X, y, kernel=_kernel(request), C=C, solver="smo", tol=TOLERANCE)
     except NotSeparableError:
-        return {"problem": "This kernel cannot separate the points, so there is no hard margin."}
+        return {"problem": _NOT_SEPARABLE}
     axis = np.linspace(-EXTENT, EXTENT, GRID)
     grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+    surface = solution.decision_function(grid).reshape(GRID, GRID)
     certificate = solution.certificate
     return {
-        "grid": solution.decision_function(grid).reshape(GRID, GRID).tolist(),
+        "grid": surface.tolist(),
+        "remark": _explain_missing_boundary(surface),
         "alpha": solution.alpha.tolist(),
         "bounded": (solution.alpha >= C).tolist(),
         "scores": solution.decision_function(X).tolist(),
@@ -62,6 +66,14 @@ def fit(request: dict[str, Any]) -> dict[str, Any]:
         "gap": certificate.gap,
         "converged": bool(certificate.relative_gap <= TOLERANCE),
     }
+
+
+def _explain_missing_boundary(surface: Floats) -> str:
+    if np.ptp(surface) < 1e-9:
+        return "Here w = 0, so f is constant and there is no boundary."
+    if surface.min() >= 0 or surface.max() < 0:
+        return "The whole plot is on one side of the boundary."
+    return ""
 
 
 def _kernel(request: dict[str, Any]) -> Kernel:

@@ -10,7 +10,10 @@ export function mount(root) {
   const [form, plot, status] = ["form", ".plot", ".svmlab-status"].map((s) => root.querySelector(s));
   const { start, stop, example, tool, add: addButton, controls } = form.elements;
   const python = new Python();
-  const points = new Points(plot.querySelector(".points"), refit);
+  const points = new Points(plot.querySelector(".points"), () => {
+    example.value = "own"; // So that choosing the same data again brings them back.
+    refit();
+  });
   let solving = false;
   let stale = false;
 
@@ -45,14 +48,20 @@ export function mount(root) {
     points.showMultipliers(shown, fit);
     showNumbers(root, rows, fit);
     const outcome = fit.converged ? "Solved" : "Stopped short of the optimum";
-    status.textContent = fit.problem ?? `${outcome} in ${Math.round(performance.now() - began)} ms.`;
+    const time = Math.round(performance.now() - began);
+    status.textContent = fit.problem ?? `${outcome} in ${time} ms. ${fit.remark}`.trim();
   }
 
   async function loadExample() {
     if (!python.ready) status.textContent = LOADING;
     try {
       const name = example.value;
-      points.replace(name === "empty" ? [] : await python.call("playground", "example", name));
+      const rows = name === "empty" ? [] : await python.call("playground", "example", name);
+      // The reader may have chosen again in the meantime.
+      if (example.value === name) {
+        points.replace(rows);
+        refit();
+      }
       return true;
     } catch (error) {
       status.textContent = describeFailure(error);
@@ -73,7 +82,7 @@ export function mount(root) {
     start.hidden = await loadExample();
     start.disabled = false;
     controls.disabled = !start.hidden;
-    if (start.hidden) example.focus({ preventScroll: true });
+    if (start.hidden) points.selected.marker.focus({ preventScroll: true });
   });
   stop.addEventListener("click", () => python.stop());
   addButton.addEventListener("click", () => add({ x1: 0, x2: 0 })?.marker.focus());

@@ -12,9 +12,10 @@ export class Points {
   all = [];
   selected = null;
 
-  constructor(layer, onChange) {
+  /** `onEdit` is called when a point is added, changed or removed. */
+  constructor(layer, onEdit) {
     this.layer = layer;
-    this.onChange = onChange;
+    this.onEdit = onEdit;
   }
 
   /** The point that an event happened on, if any. */
@@ -27,7 +28,6 @@ export class Points {
     this.all = [];
     rows.forEach((row) => this.#insert(row));
     this.select(this.all[0]);
-    this.onChange();
   }
 
   /** Give the new point, or null if the plot is full. */
@@ -35,14 +35,14 @@ export class Points {
     if (this.all.length >= MAX_POINTS) return null;
     const point = this.#insert(row);
     this.select(point);
-    this.onChange();
+    this.onEdit();
     return point;
   }
 
   update(point, changes) {
     Object.assign(point, changes);
     this.#place(point);
-    this.onChange();
+    this.onEdit();
   }
 
   remove(point) {
@@ -51,7 +51,7 @@ export class Points {
     point.marker.remove();
     this.all.forEach((other) => this.#place(other));
     this.select(this.all[index] ?? this.all.at(-1));
-    this.onChange();
+    this.onEdit();
   }
 
   /** Only the selected point is a stop for Tab, or 100 points would be 100 stops. */
