@@ -51,7 +51,12 @@ sphinx:
     html_theme_options:
       navbar_persistent: []
       footer_content_items: [author.html]
+    copybutton_exclude: .linenos, .gp, .gp ~ .go  # Copy commands without prompts or their output.
     mathjax3_config:
+      options:
+        menuOptions:
+          settings:
+            inTabOrder: false  # Or a chapter has hundreds of stops for Tab.
       tex:
         packages:
           "[-]": [noundefined]  # An unknown macro is then an error that a test can count.

@@ -1,5 +1,7 @@
 """Every page in Chromium, under a sub-path."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -45,6 +47,8 @@ def test_a_page_works_on_a_phone_in_dark_mode(page):
     assert page.locator("article .math:not(:has(mjx-container))").all_inner_texts() == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
     page.wait_for_function(EVERY_CUT_FORMULA_SAYS_SO)
+    assert page.locator("mjx-container.svmlab-cut:not([tabindex='0'])").count() == 0
+    assert page.locator("span.math mjx-container[tabindex='0']").count() == 0
     assert page.faults == []
 
 
@@ -80,6 +84,58 @@ def test_the_root_leads_to_the_landing_page_and_search_finds_a_chapter(tab, url)
     expect(tab.locator("#search-results a[href*='03-kkt']").first).to_be_visible()
 
 
+def test_search_shows_prose_and_set_formulas(tab, url):
+    open_page(tab, f"{url}search.html?q=Slater's+condition")
+    expect(tab.locator(".search-summary")).to_contain_text("Search finished")
+    chapter = tab.locator("#search-results li:has(> a[href$='02-duality.html']) .context")
+    expect(chapter).to_contain_text("use Slater")
+    expect(tab.locator(".context mjx-container").first).to_be_visible()
+    expect(tab.locator(".context .math:not(:has(mjx-container))")).to_have_count(0)
+    expect(tab.locator(".context", has_text=re.compile("^Slater.s condition: "))).to_be_visible()
+    assert not re.search(r"Contents|\\\(", tab.locator("#search-results").inner_text())
+
+
+def test_a_click_anywhere_on_a_solutions_title_opens_it(tab, course):
+    open_page(tab, (course.site / f"{CHAPTERS[0]}.html").as_uri())
+    solution = tab.locator(".solution").first
+    title = solution.locator(".admonition-title")
+    assert title.locator("a").count() == 0
+    title.click()
+    assert "toggle-hidden" not in solution.get_attribute("class")
+    # A search leaves its words highlighted like this.
+    title.evaluate("(title) => _highlightText(title, 'solution', 'highlighted')")
+    title.locator(".highlighted").click(force=True)
+    assert "toggle-hidden" in solution.get_attribute("class")
+
+
+def test_the_keyboard_skips_formulas_and_keeps_its_place(tab, url):
+    open_page(tab, f"{url}book/playground.html")
+    tab.wait_for_load_state("networkidle")
+    assert tab.locator("mjx-container").count() > 0
+    assert tab.locator("mjx-container[tabindex='0']").count() == 0
+    for name in ["Color mode", "Toggle primary sidebar"]:
+        for key in ["Enter", "Space"]:
+            tab.get_by_role("button", name=name).press(key)
+            expect(tab.get_by_role("button", name=name)).to_be_focused()
+
+
+def test_on_a_phone_the_contents_close_on_the_chosen_section(tab, url):
+    tab.set_viewport_size({"width": 390, "height": 844})
+    tab.goto(f"{url}book/index.html", wait_until="networkidle")
+    tab.get_by_role("button", name="Toggle secondary sidebar").click()
+    tab.locator("dialog[open]").get_by_role("link", name="The chapters").click()
+    assert tab.locator("dialog[open]").count() == 0
+    expect(tab.locator("#the-chapters h2")).to_be_in_viewport()
+
+
+def test_copied_commands_have_no_prompt(tab, url):
+    tab.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    tab.goto(f"{url}book/assignments.html")
+    tab.locator(".highlight-console .copybtn").press("Enter")
+    commands = tab.evaluate("navigator.clipboard.readText()").splitlines()
+    assert [command.split()[0] for command in commands] == ["python", "python"]
+
+
 def test_there_are_at_least_six_sliders(course):
     assert sum(len(read_page(course, name).select(".svmlab-slider")) for name in CHAPTERS) >= 6
 
@@ -89,6 +145,9 @@ def test_a_slider_works_by_keyboard_and_prints_its_still(tab, course):
     slider = tab.locator(".svmlab-slider").first
     shown, control = slider.locator("img:visible"), slider.get_by_role("slider")
     still = shown.get_attribute("data-caption")
+    tab.evaluate("document.documentElement.dataset.theme = 'dark'")
+    card = tab.locator(".text_html").filter(has=slider).first
+    assert card.evaluate("(card) => getComputedStyle(card).backgroundColor") == "rgba(0, 0, 0, 0)"
     control.press("Home")
     for frame in slider.locator("img").all():
         assert shown.get_attribute("src") == frame.get_attribute("src")

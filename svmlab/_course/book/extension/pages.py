@@ -9,6 +9,7 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util.fileutil import copy_asset
+from sphinx_exercise.nodes import solution_node  # type: ignore[import-untyped]
 
 STATIC = Path(__file__).parents[1] / "static"
 _PUNCTUATION = re.compile(r"[,.;:?!)]+")
@@ -59,6 +60,16 @@ def keep_punctuation_with_formulas(app: Sphinx, doctree: nodes.document, docname
             line[index : index + 2] = [together, nodes.Text(after[marks.end() :])]
 
 
+def unlink_folded_solutions(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """A click on the title must open the solution, and not jump back to its exercise."""
+    if app.builder.format != "html":
+        return
+    for solution in doctree.findall(solution_node):
+        if "dropdown" in solution["classes"]:
+            for link in list(solution[0].findall(nodes.reference)):
+                link.parent.replace(link, link.children)
+
+
 def redirect_root(app: Sphinx, error: Exception | None) -> None:
     """Lead from the site's root to the landing page, keeping the token of live mode."""
     if error is None and app.builder.format == "html" and app.config.root_doc != "index":
@@ -72,4 +83,5 @@ def setup(app: Sphinx) -> None:
     app.connect("config-inited", disconnect_sphinx_thebe)
     app.connect("builder-inited", add_static_files)
     app.connect("doctree-resolved", keep_punctuation_with_formulas)
+    app.connect("doctree-resolved", unlink_folded_solutions)
     app.connect("build-finished", redirect_root)

@@ -18,6 +18,10 @@
   }
 
   load("scrolling.js").then((module) => module.markScrollers());
+  load("theme.js").then((module) => {
+    module.closeContentsOnChoice();
+    module.keepFocusOnToggles();
+  });
   if (playground) load("playground/main.js").then((module) => module.mount(playground));
   if (jupyter) load("live.js").then((module) => module.goLive(jupyter));
   else if (cells.length) load("cells.js").then((module) => cells.forEach(module.makeRunnable));

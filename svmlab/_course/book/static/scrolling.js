@@ -1,7 +1,7 @@
 // What scrolls sideways must take the focus, or a keyboard cannot reach its far end.
 // It is also marked as cut, so that a formula can say so.
 const SCROLLERS =
-  "article :is(div.math, mjx-container, pre, .output, .pst-scrollable-table-container)";
+  "article :is(div.math, mjx-container[display], pre, .output, .pst-scrollable-table-container)";
 
 export async function markScrollers() {
   if (document.readyState !== "complete") {
