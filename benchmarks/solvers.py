@@ -13,6 +13,7 @@ import sys
 import time
 from collections.abc import Callable
 from importlib.util import find_spec
+from pathlib import Path
 
 import erm
 import numpy as np
@@ -30,7 +31,8 @@ from svmlab._solvers.svm.fast.loops import choose_loops
 SIZES = [(2_000, 20), (10_000, 50), (20_000, 100)]
 PRICES = (1.0, 100.0)
 ROWS_TO_PREDICT = 5_000
-SECONDS_PER_COMPARISON = 3
+ROUNDS = 8
+SECONDS_FOR_EACH = 25
 SECONDS_PER_TURN = 0.2
 
 
@@ -51,16 +53,16 @@ def use_threads(count: int) -> None:
     threadpool_limits(count)
 
 
-def race(work: dict[str, Callable], rounds: int = 1) -> dict[str, float]:
+def race(work: dict[str, Callable]) -> dict[str, float]:
     """Each one's least wall time, over rounds in which they take turns."""
-    best, started = dict.fromkeys(work, np.inf), time.perf_counter()
-    while rounds > 0 or time.perf_counter() - started < SECONDS_PER_COMPARISON:
-        rounds -= 1
-        for name, run in work.items():
-            turn_ends = time.perf_counter() + SECONDS_PER_TURN
-            while (start := time.perf_counter()) < turn_ends:
-                run()
+    best, spent = dict.fromkeys(work, np.inf), dict.fromkeys(work, 0.0)
+    for _ in range(ROUNDS):
+        for name in [name for name in work if spent[name] < SECONDS_FOR_EACH]:
+            turn_starts = time.perf_counter()
+            while (start := time.perf_counter()) < turn_starts + SECONDS_PER_TURN:
+                work[name]()
                 best[name] = min(best[name], time.perf_counter() - start)
+            spent[name] += time.perf_counter() - turn_starts
     return best
 
 
@@ -174,7 +176,7 @@ def recipe() -> None:
             model = SVM(C=C, kernel=kernel, solver="qp").fit(X, y)
             theirs = certify(X, y, dense_recipe(X, y, kernel, C), kernel=kernel, C=C)
             work = {"svmlab": functools.partial(model.fit, X, y)}
-            times = race(work | {"recipe": functools.partial(dense_recipe, X, y, kernel, C)}, 3)
+            times = race(work | {"recipe": functools.partial(dense_recipe, X, y, kernel, C)})
             gaps = f"{model.certificate_.relative_gap:.0e}, {theirs.relative_gap:.0e}"
             row(f"{name}, {n:,} × 20", f"{C:g}", *cells(times), gaps)
     X, y = datasets.clusters(100_000, 20)
@@ -213,7 +215,7 @@ def threads() -> None:
     heading("Clusters, 10,000 × 50, C = 1", "svmlab", *peers())
     for count in (2, 1):
         use_threads(count)
-        times = race({key: functools.partial(model.fit, X, y) for key, model in models.items()}, 3)
+        times = race({key: functools.partial(model.fit, X, y) for key, model in models.items()})
         row(f"Threads: {count}", *cells(times))
 
 
@@ -272,7 +274,9 @@ if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(SECTIONS):
         sys.exit(f"The sections are: {', '.join(SECTIONS)}.")
     use_threads(1)
-    # svmlab's speed is mostly that of matrix products, so it depends on which code BLAS picked.
-    print("BLAS kernels:", *{pool.get("architecture", "") for pool in threadpool_info()} - {""})
+    # Speed depends on the code that each BLAS picks, and an old one may not know a new processor.
+    for pool in threadpool_info():
+        if "architecture" in pool:
+            print(f"{Path(pool['filepath']).parent.name}: {pool['architecture']} kernels")
     for section in sys.argv[1:] or SECTIONS:
         SECTIONS[section]()

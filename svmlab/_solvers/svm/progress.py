@@ -49,7 +49,7 @@ class Iterate:
 
     alpha: Floats
     w: Floats
-    """Computed afresh from the data in float64, and held as the problem's Gram holds it."""
+    """Computed from alpha and the data in float64, and held as the problem's Gram holds it."""
     n_iter: int
 
 

@@ -41,10 +41,11 @@ class GaussianRows:
     def __init__(self, gram: GaussianGram, dtype: type[np.floating[Any]], loops: Loops):
         self.dtype, self._loops = dtype, loops
         self._left = gram.points.rows.astype(dtype, copy=False)
-        self._right = partners(self._left)
+        self._right = np.asfortranarray(partners(self._left))  # as BLAS would rearrange it
 
     def square(self, rows: Rows) -> Reals:
-        return tile(self._left[rows], self._right[rows], self._loops)
+        left = self._left[rows]
+        return tile(left, partners(left), self._loops)
 
     def part(self, rows: Indices, columns: slice) -> Reals:
         return tile(self._left[rows], self._right[columns], self._loops)

@@ -62,8 +62,9 @@ class _Search:
         """Descend from the residual, recompute the scores exactly, and repeat while that helps."""
         problem, settings, gap = self._problem, self._settings, math.inf
         while True:
+            before = self.u.copy()
             descend(problem.y - problem.gram.scores(self.w))
-            self.w = problem.gram.combine(self.u)
+            self.w = self.w + problem.gram.combine(self.u - before)  # later passes move few rows
             dual, primal = problem.bounds_on_optimum(np.abs(self.u), problem.gram.scores(self.w))
             previous, gap = gap, relative_gap(dual, primal)
             if gap <= settings.tol or self.n_iter >= settings.max_iter:
