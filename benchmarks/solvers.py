@@ -53,13 +53,13 @@ def use_threads(count: int) -> None:
     threadpool_limits(count)
 
 
-def race(work: dict[str, Callable]) -> dict[str, float]:
+def race(work: dict[str, Callable], turn: float = SECONDS_PER_TURN) -> dict[str, float]:
     """Each one's least wall time, over rounds in which they take turns."""
     best, spent = dict.fromkeys(work, np.inf), dict.fromkeys(work, 0.0)
     for _ in range(ROUNDS):
         for name in [name for name in work if spent[name] < SECONDS_FOR_EACH]:
             turn_starts = time.perf_counter()
-            while (start := time.perf_counter()) < turn_starts + SECONDS_PER_TURN:
+            while (start := time.perf_counter()) < turn_starts + turn:
                 work[name]()
                 best[name] = min(best[name], time.perf_counter() - start)
             spent[name] += time.perf_counter() - turn_starts
@@ -213,10 +213,12 @@ def threads() -> None:
     X, y = datasets.clusters(*SIZES[1])
     models, _ = fitted(X, y, 1.0)
     heading("Clusters, 10,000 × 50, C = 1", "svmlab", *peers())
-    for count in (2, 1):
+    for count in (1, 2):
         use_threads(count)
-        times = race({key: functools.partial(model.fit, X, y) for key, model in models.items()})
+        # Turns of several fits, or the cost of fresh memory would hide the effect of a thread.
+        times = race({key: functools.partial(m.fit, X, y) for key, m in models.items()}, turn=1.5)
         row(f"Threads: {count}", *cells(times))
+    use_threads(1)
 
 
 ONE_SHOT = """

@@ -50,7 +50,7 @@ NUMPY_LOOPS = Loops(_exp, _subtract_rows, _descend)
 
 
 def choose_loops(*, worth_importing: bool) -> Loops:
-    """Importing Numba takes over a second, so small jobs use it only if it is already there."""
+    """Importing Numba takes about a second, so small jobs use it only if it is already there."""
     return _compiled_loops() if worth_importing or _COMPILED in sys.modules else NUMPY_LOOPS
 
 
