@@ -72,8 +72,12 @@ def test_the_table_of_bounds_gives_all_the_optimal_intercepts(seed):
 def test_a_larger_price_buys_less_slack_with_a_narrower_margin():
     X, y = datasets.moons(30, noise=0.4, seed=5)
     fits = [solve_dual(X, y, kernel=GaussianKernel(), C=C) for C in np.logspace(-2, 3, 11)]
-    assert np.all(np.diff([slack(svm, X, y).sum() for svm in fits]) < 0)
-    assert np.all(np.diff([svm.margin for svm in fits]) < 0)
+    slacks, margins = [slack(svm, X, y).sum() for svm in fits], [svm.margin for svm in fits]
+    assert np.all(np.diff(slacks[:-1]) < -1e-6) and np.all(np.diff(margins[:-1]) < -1e-6)
+    # The last two prices are above every multiplier of the hard margin, so nothing changes there.
+    hard = solve_dual(X, y, kernel=GaussianKernel(), C=np.inf)
+    assert slacks[-2:] == pytest.approx([0, 0], abs=1e-9)
+    assert margins[-2:] == pytest.approx([hard.margin] * 2, rel=1e-9)
 
 
 def test_a_price_above_every_multiplier_gives_the_hard_margin():
