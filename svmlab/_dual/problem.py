@@ -66,6 +66,10 @@ class DualProblem:
         low, high = np.minimum(slopes.searchsorted((-rounding, rounding)), self.n - 1)
         return float(kinks[order[low]] + kinks[order[high]]) / 2
 
+    def margins(self, scores: Floats) -> Floats:
+        """Return each y_i f(x_i), at the best intercept."""
+        return self.y * (scores + self.intercept(scores))
+
     def primal_value(self, squared_norm: float, margins: Floats) -> float:
         """Return an upper bound on the optimum, from ‖w‖² and the margins y_i f(x_i)."""
         if not self.hard_margin:
@@ -77,8 +81,8 @@ class DualProblem:
     def bounds_on_optimum(self, alpha: Floats, scores: Floats) -> tuple[float, float]:
         """Return the dual and primal values of feasible multipliers whose scores are known."""
         squared_norm = max(float((alpha * self.y) @ scores), 0.0)
-        margins = self.y * (scores + self.intercept(scores))
-        return float(alpha.sum()) - squared_norm / 2, self.primal_value(squared_norm, margins)
+        primal = self.primal_value(squared_norm, self.margins(scores))
+        return float(alpha.sum()) - squared_norm / 2, primal
 
     def made_feasible(self, alpha: Floats) -> Floats:
         """Clip to the box, then shrink the heavier class until Σ alpha_i y_i = 0."""

@@ -75,8 +75,7 @@ def _clear_of_the_margin(problem: DualProblem, iterate: Iterate) -> tuple[Iterat
     certificate = certificate_for(problem, alpha, w)
     if problem.hard_margin or certificate.relative_gap < 1e-12:
         return iterate, certificate
-    scores = gram.scores(w)
-    shortfall = 1 - np.min(problem.y * (scores + problem.intercept(scores)))
+    shortfall = 1 - np.min(problem.margins(gram.scores(w)))
     factor = 1 + 2 * max(shortfall, 0.0) + 16 * (EPS + gram.score_rounding(w, alpha))
     if (factor * alpha >= problem.C).any():
         return iterate, certificate

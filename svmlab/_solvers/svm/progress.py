@@ -49,7 +49,8 @@ class Iterate:
 
     alpha: Floats
     w: Floats
-    """Computed from alpha and the data in float64, and held as the problem's Gram holds it."""
+    """Computed from alpha and the data, and held as the problem's Gram holds it. It is float64
+    throughout, but for the scores that ``fast.screening`` proves to be of no account."""
     n_iter: int
 
 

@@ -6,10 +6,11 @@ With x and z centred and divided by sigma, the exponent -½‖x - z‖² is the 
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from svmlab._arrays import Floats, Table, is_sparse
+from svmlab._arrays import Floats, Mask, Table, is_sparse
 from svmlab._dual.gram import KernelGram
 from svmlab._solvers.svm.fast.loops import Loops, Reals, choose_loops
 from svmlab._solvers.svm.fast.threads import map_tiles
@@ -68,12 +69,12 @@ def strips(n: int, height: int) -> list[slice]:
 
 def kernel_times(left: Reals, right: Reals, u: Floats, loops: Loops) -> Floats:
     """Return K u, for K between rows and partners, never holding more than a tile of it."""
-    weights = u.astype(left.dtype)
+    weights, columns = u.astype(left.dtype), strips(len(right), min(len(left), TILE))
 
     def block_total(rows: slice) -> Floats:
         block = left[rows]
         total = np.zeros((len(block), *u.shape[1:]))
-        for strip in strips(len(right), len(block)):
+        for strip in columns:
             total += tile(block, right[strip], loops) @ weights[strip]
         return total
 
@@ -93,13 +94,20 @@ class GaussianGram(KernelGram):
         return np.zeros(self.n)  # the shifted kernel is K - 1
 
     def combine(self, u: Floats) -> Floats:
+        w, support = np.empty(self.n), u != 0
+        w[support], w[~support] = self.at_support(u), self.at(~support, u)
+        return w
+
+    def at_support(self, u: Floats) -> Floats:
+        """Return the scores of the rows where u is not 0."""
+        left, loops = self.points.rows[u != 0], choose_loops(worth_importing=False)
+        return _symmetric_times(left, partners(left), u[u != 0], loops) - float(u.sum())
+
+    def at(self, rows: Mask, u: Floats, dtype: type[np.floating[Any]] = np.float64) -> Floats:
+        """Return the scores of these rows, from kernel values in this precision."""
+        left, right = (self.points.rows[part].astype(dtype, copy=False) for part in (rows, u != 0))
         loops = choose_loops(worth_importing=False)
-        support, others = np.flatnonzero(u), np.flatnonzero(u == 0)
-        left = self.points.rows[support]
-        right, w = partners(left), np.empty(self.n)
-        w[support] = _symmetric_times(left, right, u[support], loops)
-        w[others] = kernel_times(self.points.rows[others], right, u[support], loops)
-        return w - float(u.sum())
+        return kernel_times(left, partners(right), u[u != 0], loops) - float(u.sum())
 
 
 def _symmetric_times(left: Floats, right: Floats, u: Floats, loops: Loops) -> Floats:

@@ -18,6 +18,7 @@ from svmlab._dual.problem import DualProblem, relative_gap
 from svmlab._solvers.svm.fast.gaussian import GaussianGram
 from svmlab._solvers.svm.fast.loops import NUMPY_LOOPS, Loops, Reals, choose_loops
 from svmlab._solvers.svm.fast.rows import ExactRows, GaussianRows, RowCache, RowSource
+from svmlab._solvers.svm.fast.screening import screened_scores
 from svmlab._solvers.svm.fast.selection import next_set
 from svmlab._solvers.svm.fast.threads import own_threads
 from svmlab._solvers.svm.progress import Iterate, Progress, Settings
@@ -62,9 +63,12 @@ class _Search:
         """Descend from the residual, recompute the scores exactly, and repeat while that helps."""
         problem, settings, gap = self._problem, self._settings, math.inf
         while True:
-            before = self.u.copy()
-            descend(problem.y - problem.gram.scores(self.w))
-            self.w = self.w + problem.gram.combine(self.u - before)  # later passes move few rows
+            before, residual = self.u.copy(), problem.y - problem.gram.scores(self.w)
+            descend(residual)
+            if progress and not before.any():
+                self.w = screened_scores(problem, self.u, problem.y - residual, settings.tol)
+            else:
+                self.w = self.w + problem.gram.combine(self.u - before)  # few rows have moved
             dual, primal = problem.bounds_on_optimum(np.abs(self.u), problem.gram.scores(self.w))
             previous, gap = gap, relative_gap(dual, primal)
             if gap <= settings.tol or self.n_iter >= settings.max_iter:
@@ -74,15 +78,16 @@ class _Search:
 
     def _descend_by_sets(self, cache: RowCache, progress: Progress, residual: Floats) -> None:
         rows, n_moved = np.empty(0, dtype=np.intp), 0
+        can_rise, can_fall = self.u < self._upper, self.u > self._lower
         while True:
-            rows = next_set(rows, n_moved, residual, self.u < self._upper, self.u > self._lower)
+            rows = next_set(rows, n_moved, residual, can_rise, can_fall)
             before = self.u[rows]
             self._solve_set(rows, cache.source.square(rows), _REDUCTION, residual[rows])
             steps = self.u[rows] - before
             moved = steps != 0
             n_moved = int(np.count_nonzero(moved))
-            free = (self._lower < self.u) & (self.u < self._upper)
-            cache.subtract(residual, rows[moved], steps[moved], free)
+            can_rise, can_fall = self.u < self._upper, self.u > self._lower
+            cache.subtract(residual, rows[moved], steps[moved], can_rise & can_fall)
             scores = self._problem.y - residual
             if progress.should_stop(self.n_iter, np.abs(self.u), scores) or not n_moved:
                 return

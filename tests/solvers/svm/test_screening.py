@@ -1,0 +1,89 @@
+"""Float32 may settle a row only where the certificate comes out as it would in float64."""
+
+import math
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics.pairwise import rbf_kernel
+
+from svmlab import GaussianKernel, certify, datasets, solve_dual
+from svmlab._dual.problem import DualProblem
+from svmlab._solvers.svm.fast import gaussian
+from svmlab._solvers.svm.fast.gaussian import GaussianGram, Points
+from svmlab._solvers.svm.fast.loops import NUMPY_LOOPS, choose_loops
+from svmlab._solvers.svm.fast.screening import screened_scores, single_precision_error
+
+KERNEL = GaussianKernel(sigma=0.5)
+ROUNDING = 1e-11
+
+
+def gram_of(X, kernel=KERNEL):
+    return GaussianGram(kernel, X, Points.of(kernel, X))
+
+
+@pytest.fixture(scope="module")
+def moons():
+    """A problem, its multipliers, and their scores by scikit-learn's kernel."""
+    X, y = datasets.moons(2000)
+    u = solve_dual(X, y, kernel=KERNEL, tol=1e-7).alpha * y
+    return DualProblem(gram_of(X), y, np.ones(len(y))), u, rbf_kernel(X, gamma=2.0) @ u
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+@given(
+    seed=st.integers(0, 1000),
+    d=st.sampled_from([1, 3, 60]),
+    reach=st.sampled_from([0.1, 10, 500]),
+    same_sign=st.booleans(),
+)
+def test_the_bound_covers_the_error_of_float32(compiled, seed, d, reach, same_sign):
+    rng = np.random.default_rng(seed)
+    # Two tight clumps far from their centre: kernel values near 1, from large terms that cancel.
+    X = (np.resize([1, -1], (600, 1)) + 0.01 * rng.normal(size=(600, d))) * math.sqrt(reach / d)
+    u = np.ones(600) if same_sign else rng.normal(size=600)
+    gram = gram_of(X, GaussianKernel(sigma=1.0))
+    rows = gram.points.rows.astype(np.float32)
+    loops = choose_loops(worth_importing=True) if compiled else NUMPY_LOOPS
+    rough = gaussian.kernel_times(rows, gaussian.partners(rows), u, loops)
+    error = np.abs(rough - rbf_kernel(X, gamma=0.5) @ u)
+    assert (error <= single_precision_error(gram.points, u)).all()
+
+
+def test_only_rows_outside_the_margin_are_left_in_float32(moons):
+    problem, u, exact = moons
+    rough = np.abs(screened_scores(problem, u, exact, tol=1e-4) - exact) > ROUNDING
+    assert rough.mean() > 0.5
+    assert problem.margins(exact)[rough].min() > 1
+    assert not u[rough].any()
+
+
+def test_a_fit_that_must_go_on_gets_every_score_in_float64(moons):
+    problem, u, exact = moons
+    scores = screened_scores(problem, 0.9 * u, 0.9 * exact, tol=1e-4)
+    np.testing.assert_allclose(scores, 0.9 * exact, rtol=0, atol=ROUNDING)
+
+
+def test_a_solver_that_is_wrong_about_a_row_cannot_hide_it(moons):
+    problem, u, exact = moons
+    # One row changes class, so it violates its margin; the suggested score says that it does not.
+    row = np.argmax(problem.margins(exact))
+    y, suggested = problem.y.copy(), exact.copy()
+    y[row] = -y[row]
+    suggested[row] = 10 * y[row]
+    scores = screened_scores(DualProblem(problem.gram, y, problem.C), u, suggested, tol=0.5)
+    np.testing.assert_allclose(scores, exact, rtol=0, atol=ROUNDING)
+
+
+@pytest.mark.parametrize(
+    ("C", "noise", "weighted"), [(1.0, 0.2, False), (10.0, 0.2, True), (math.inf, 0.05, False)]
+)
+def test_a_large_fit_has_the_certificate_that_certify_gives_it(C, noise, weighted):
+    X, y = datasets.moons(2000, noise=noise)
+    weights = np.random.default_rng(0).uniform(0.1, 2, len(y)) if weighted else None
+    problem = {"kernel": KERNEL, "C": C, "sample_weight": weights}
+    solution = solve_dual(X, y, **problem)
+    expected = certify(X, y, solution.alpha, **problem)
+    assert asdict(solution.certificate) == pytest.approx(asdict(expected), abs=1e-9)
