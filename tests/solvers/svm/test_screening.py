@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from sklearn.metrics.pairwise import rbf_kernel
 
@@ -36,13 +36,15 @@ def moons():
 @given(
     seed=st.integers(0, 1000),
     d=st.sampled_from([1, 3, 60]),
-    reach=st.sampled_from([0.1, 10, 500]),
+    reach=st.floats(0.1, 1900),
+    spread=st.sampled_from([0, 0.01]),
     same_sign=st.booleans(),
 )
-def test_the_bound_covers_the_error_of_float32(compiled, seed, d, reach, same_sign):
+@example(seed=0, d=60, reach=1900, spread=0, same_sign=True)  # every rounding falls the same way
+def test_the_bound_covers_the_error_of_float32(compiled, seed, d, reach, spread, same_sign):
     rng = np.random.default_rng(seed)
     # Two tight clumps far from their centre: kernel values near 1, from large terms that cancel.
-    X = (np.resize([1, -1], (600, 1)) + 0.01 * rng.normal(size=(600, d))) * math.sqrt(reach / d)
+    X = np.resize([1, -1], (600, 1)) * math.sqrt(reach / d) + spread * rng.normal(size=(600, d))
     u = np.ones(600) if same_sign else rng.normal(size=600)
     gram = gram_of(X, GaussianKernel(sigma=1.0))
     rows = gram.points.rows.astype(np.float32)
