@@ -61,9 +61,9 @@ def tile(left: Reals, right: Reals, loops: Loops) -> Reals:
     return values
 
 
-def strips(n: int, height: int) -> list[slice]:
+def strips(n: int, height: int, least_width: int = TILE) -> list[slice]:
     """Cut one side of a matrix, of length n, into tiles. The other side has this height."""
-    width = max(_TILE_ENTRIES // max(height, 1), TILE)
+    width = max(_TILE_ENTRIES // max(height, 1), least_width)
     return [slice(start, start + width) for start in range(0, n, width)]
 
 

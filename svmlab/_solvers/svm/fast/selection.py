@@ -16,9 +16,8 @@ def next_set(
 ) -> Indices:
     """Keep some free rows, which must adjust to the newcomers, and add the worst violators."""
     free = can_rise & can_fall
-    size = min(max(3 * int(np.count_nonzero(free)) // 2, SMALLEST_SET), LARGEST_SET)
-    kept = previous[free[previous]][-size // 2 :]
-    count = (size - len(kept)) // 2
+    kept = _kept(previous, free)
+    count = (_size(free) - len(kept)) // 2
     n_even = int(_SHARE_TAKEN_EVENLY * count) if n_moved < _FEW_MOVED * len(previous) else 0
     b = residual[kept].mean() if len(kept) else 0.0
     chosen = np.zeros(len(residual), dtype=bool)
@@ -32,3 +31,18 @@ def next_set(
         chosen[np.argpartition(slack, n_worst)[:n_worst]] = True
     chosen[kept] = False
     return np.append(kept, np.flatnonzero(chosen))
+
+
+def prospects(previous: Indices, free: Mask) -> Indices:
+    """Rank each row by how soon it will move again: 2 in the next set, 1 if free, 0 at a bound."""
+    ranks = free.astype(np.intp)
+    ranks[_kept(previous, free)] = 2
+    return ranks
+
+
+def _kept(previous: Indices, free: Mask) -> Indices:
+    return previous[free[previous]][-_size(free) // 2 :]
+
+
+def _size(free: Mask) -> int:
+    return min(max(3 * int(np.count_nonzero(free)) // 2, SMALLEST_SET), LARGEST_SET)

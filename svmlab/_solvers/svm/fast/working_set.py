@@ -19,7 +19,7 @@ from svmlab._solvers.svm.fast.gaussian import GaussianGram
 from svmlab._solvers.svm.fast.loops import NUMPY_LOOPS, Loops, Reals, choose_loops
 from svmlab._solvers.svm.fast.rows import ExactRows, GaussianRows, RowCache, RowSource
 from svmlab._solvers.svm.fast.screening import screened_scores
-from svmlab._solvers.svm.fast.selection import next_set
+from svmlab._solvers.svm.fast.selection import next_set, prospects
 from svmlab._solvers.svm.fast.threads import own_threads
 from svmlab._solvers.svm.progress import Iterate, Progress, Settings
 
@@ -87,7 +87,8 @@ class _Search:
             moved = steps != 0
             n_moved = int(np.count_nonzero(moved))
             can_rise, can_fall = self.u < self._upper, self.u > self._lower
-            cache.subtract(residual, rows[moved], steps[moved], can_rise & can_fall)
+            ranks = prospects(rows, can_rise & can_fall)
+            cache.subtract(residual, rows[moved], steps[moved], ranks)
             scores = self._problem.y - residual
             if progress.should_stop(self.n_iter, np.abs(self.u), scores) or not n_moved:
                 return
