@@ -1,13 +1,28 @@
-"""Gaussian Gram matrices for many small pairs of classes, with no entry computed twice."""
+"""Gaussian Gram matrices for many small pairs of classes, which share what they have in common."""
 
 import numpy as np
 
 from svmlab._arrays import Floats, Indices, Table
-from svmlab._dual.gram import SMALL, StoredGram
+from svmlab._dual.gram import ALL, SMALL, KernelGram, Rows
 from svmlab._solvers.inputs import ResolvedKernel
 from svmlab._solvers.svm.fast.gaussian import Points, partners, tile
-from svmlab._solvers.svm.fast.loops import choose_loops
+from svmlab._solvers.svm.fast.loops import Loops, Reals, choose_loops
 from svmlab._solvers.svm.progress import Settings
+
+
+class PairGram(KernelGram):
+    """Computed on demand in float64. ``rough`` is all of it in float32, to steer a solver."""
+
+    def __init__(self, rows: Floats, rough: Reals, loops: Loops):
+        self.n = self.width = len(rows)
+        self._rows, self.rough, self._loops = rows, rough, loops
+
+    def block(self, rows: Rows, columns: Rows) -> Floats:
+        return tile(partners(self._rows[rows]), self._rows[columns], self._loops)
+
+    def combine(self, u: Floats) -> Floats:
+        support = np.flatnonzero(u)
+        return u[support] @ self.block(support, ALL)
 
 
 class ClassBlocks:
@@ -16,10 +31,11 @@ class ClassBlocks:
     def __init__(self, points: Points, members: list[Indices]):
         self._loops = choose_loops(worth_importing=False)
         self._rows = [points.rows[rows] for rows in members]
-        self._partners = [partners(rows) for rows in self._rows]
+        self._left = [rows.astype(np.float32) for rows in self._rows]
+        self._right = [partners(rows) for rows in self._left]
         self._own = [self._between(code, code) for code in range(len(members))]
         # Fresh memory for each pair would cost more in page faults than the pair does to solve.
-        self._space = np.empty(sum(sorted(map(len, members))[-2:]) ** 2)
+        self._space = np.empty(sum(sorted(map(len, members))[-2:]) ** 2, np.float32)
 
     @classmethod
     def of(
@@ -27,18 +43,18 @@ class ClassBlocks:
     ) -> "ClassBlocks | None":
         """Return None where the classes are too few or too large to gain by it."""
         sizes = np.sort([len(rows) for rows in members])
-        fits = sizes[-2:].sum() <= SMALL and 8 * (sizes @ sizes) <= settings.cache_bytes
+        fits = sizes[-2:].sum() <= SMALL and 4 * (sizes @ sizes) <= settings.cache_bytes
         points = Points.of(kernel, X) if settings.large and fits else None
         return None if points is None else cls(points, members)
 
-    def pair(self, first: int, second: int) -> StoredGram:
+    def pair(self, first: int, second: int) -> PairGram:
         """The Gram matrix of the first class, then the second. The next call overwrites it."""
         across = self._between(first, second)
         m, n = across.shape
         K = self._space[: (m + n) ** 2].reshape(m + n, m + n)
         K[:m, :m], K[:m, m:] = self._own[first], across
         K[m:, :m], K[m:, m:] = across.T, self._own[second]
-        return StoredGram(K)
+        return PairGram(np.concatenate((self._rows[first], self._rows[second])), K, self._loops)
 
-    def _between(self, first: int, second: int) -> Floats:
-        return tile(self._rows[first], self._partners[second], self._loops)
+    def _between(self, first: int, second: int) -> Reals:
+        return tile(self._left[first], self._right[second], self._loops)

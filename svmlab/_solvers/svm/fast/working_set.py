@@ -15,6 +15,7 @@ import numpy as np
 from svmlab._arrays import Floats
 from svmlab._dual.gram import ALL, SMALL, Rows
 from svmlab._dual.problem import DualProblem, relative_gap
+from svmlab._solvers.svm.fast.class_blocks import PairGram
 from svmlab._solvers.svm.fast.gaussian import GaussianGram
 from svmlab._solvers.svm.fast.loops import NUMPY_LOOPS, Loops, Reals, choose_loops
 from svmlab._solvers.svm.fast.rows import ExactRows, GaussianRows, RowCache, RowSource
@@ -31,12 +32,12 @@ _STEPS_PER_ROW = 4
 def solve_working_set(problem: DualProblem, settings: Settings) -> Iterate:
     loops = choose_loops(worth_importing=True) if settings.large else NUMPY_LOOPS
     gram, search = problem.gram, _Search(problem, settings, loops)
-    if not isinstance(gram, GaussianGram):
-        search.run(ExactRows(gram))
-    else:
+    if isinstance(gram, GaussianGram):
         with own_threads():
             if not search.run(GaussianRows(gram, np.float32, loops)):
                 search.run(GaussianRows(gram, np.float64, loops))
+    elif not (isinstance(gram, PairGram) and search.run_whole(gram.rough)):
+        search.run(ExactRows(gram))
     return Iterate(np.abs(search.u), search.w, search.n_iter)
 
 
@@ -49,15 +50,19 @@ class _Search:
     def run(self, source: RowSource) -> bool:
         """Descend as far as these rows allow. Say whether the fit is done."""
         problem, settings = self._problem, self._settings
-        if problem.n <= SMALL:  # should this stall, the exact finish can take over
-            K = source.square(ALL)
-            return self._repeat(partial(self._solve_set, ALL, K, _REDUCTION_WHEN_WHOLE))
+        if problem.n <= SMALL:
+            return self.run_whole(source.square(ALL))
         # Aim a little below tol, so that rounding rarely calls for a second pass in float64.
         aim = replace(settings, tol=0.8 * settings.tol)
         patience = 5 if self._loops is NUMPY_LOOPS else 40
         progress = Progress(problem, aim, "working set", patience=patience, first_step=self.n_iter)
         cache = RowCache(source, problem.n, settings.cache_bytes, self._loops)
         return self._repeat(partial(self._descend_by_sets, cache, progress), progress)
+
+    def run_whole(self, K: Reals) -> bool:
+        """The same with all the rows in one set. Should it stall, the exact finish takes over."""
+        reduction = max(_REDUCTION_WHEN_WHOLE, self._settings.tol / 100)
+        return self._repeat(partial(self._solve_set, ALL, K, reduction))
 
     def _repeat(self, descend: Callable[[Floats], None], progress: Progress | None = None) -> bool:
         """Descend from the residual, recompute the scores exactly, and repeat while that helps."""
