@@ -82,15 +82,14 @@ class Votes:
 
         Rough sums use float32. The allowance is by group and column.
         """
-        u = self._u
+        u, dtype = self._u, np.float32 if rough else np.float64
         sizes = np.array([np.abs(u[group]).sum(axis=0) for group in self._groups])
-        voters = Points.of(self._kernel, self._vectors)
-        points = Points.of(self._kernel, Z, voters.centre) if voters else None
+        voters = Points.of(self._kernel, self._vectors, dtype=dtype)
+        points = Points.of(self._kernel, Z, voters.centre, dtype) if voters else None
         if voters is None or points is None:
             return self._careful_sums(Z), np.zeros_like(sizes)
         loops = choose_loops(worth_importing=len(Z) * len(u) >= _ENTRIES_WORTH_NUMBA)
-        dtype = np.float32 if rough else np.float64
-        left, right = points.rows.astype(dtype, copy=False), partners(voters.rows.astype(dtype))
+        left, right = points.rows, partners(voters.rows)
         sums = [
             kernel_times(left, right[group], u[group], loops) - u[group].sum(axis=0)
             for group in self._groups

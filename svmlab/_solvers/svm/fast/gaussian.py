@@ -32,19 +32,26 @@ class Points:
     """The largest ½‖x‖²."""
 
     @classmethod
-    def of(cls, kernel: Kernel | str, X: Table, centre: Floats | None = None) -> "Points | None":
+    def of(
+        cls,
+        kernel: Kernel | str,
+        X: Table,
+        centre: Floats | None = None,
+        dtype: type[np.floating[Any]] = np.float64,
+    ) -> "Points | None":
         """Return None where the fast path does not apply."""
         if type(kernel) is not GaussianKernel or is_sparse(X) or len(X) == 0:
             return None
-        rows = np.empty((X.shape[0], X.shape[1] + 2))
         origin = X.mean(axis=0) if centre is None else centre
-        scaled = np.subtract(X, origin, out=rows[:, :-2])
-        scaled /= float(kernel.sigma)
+        scaled = X - origin
+        scaled *= 1 / float(kernel.sigma)
         halves = np.einsum("ij,ij->i", scaled, scaled) / 2
-        rows[:, -2], rows[:, -1] = -halves, 1.0
-        if halves.max() > _GREATEST_REACH or (centre is None and halves.mean() < _LEAST_REACH):
+        reach = float(halves.max())
+        if not reach <= _GREATEST_REACH or (centre is None and halves.mean() < _LEAST_REACH):
             return None
-        return cls(rows, origin, float(halves.max()))
+        rows = np.empty((X.shape[0], X.shape[1] + 2), dtype)
+        rows[:, :-2], rows[:, -2], rows[:, -1] = scaled, -halves, 1.0
+        return cls(rows, origin, reach)
 
 
 def partners(rows: Reals) -> Reals:
