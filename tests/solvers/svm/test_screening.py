@@ -15,6 +15,8 @@ from svmlab._solvers.svm.fast import gaussian
 from svmlab._solvers.svm.fast.gaussian import GaussianGram, Points
 from svmlab._solvers.svm.fast.loops import NUMPY_LOOPS, choose_loops
 from svmlab._solvers.svm.fast.screening import screened_scores, single_precision_error
+from svmlab._solvers.svm.fast.working_set import solve_working_set
+from svmlab._solvers.svm.progress import Settings
 
 KERNEL = GaussianKernel(sigma=0.5)
 ROUNDING = 1e-11
@@ -62,10 +64,13 @@ def test_only_rows_outside_the_margin_are_left_in_float32(moons):
     assert not u[rough].any()
 
 
-def test_a_fit_that_must_go_on_gets_every_score_in_float64(moons):
-    problem, u, exact = moons
-    scores = screened_scores(problem, 0.9 * u, 0.9 * exact, tol=1e-4)
-    np.testing.assert_allclose(scores, 0.9 * exact, rtol=0, atol=ROUNDING)
+def test_a_fit_that_runs_out_of_steps_has_every_score_in_float64(moons):
+    problem = moons[0]
+    iterate = solve_working_set(problem, Settings.checked(1e-9, 600, 200, False, problem.n))
+    exact = rbf_kernel(problem.gram.X, gamma=2.0) @ (iterate.alpha * problem.y)
+    assert iterate.n_iter == 600
+    assert (problem.margins(exact) > 1.1).mean() > 0.5
+    np.testing.assert_allclose(iterate.w, exact, rtol=0, atol=ROUNDING)
 
 
 def test_a_solver_that_is_wrong_about_a_row_cannot_hide_it(moons):
@@ -75,8 +80,7 @@ def test_a_solver_that_is_wrong_about_a_row_cannot_hide_it(moons):
     y, suggested = problem.y.copy(), exact.copy()
     y[row] = -y[row]
     suggested[row] = 10 * y[row]
-    scores = screened_scores(DualProblem(problem.gram, y, problem.C), u, suggested, tol=0.5)
-    np.testing.assert_allclose(scores, exact, rtol=0, atol=ROUNDING)
+    assert screened_scores(DualProblem(problem.gram, y, problem.C), u, suggested, 0.5) is None
 
 
 @pytest.mark.parametrize(

@@ -17,24 +17,26 @@ _UNIT_ROUNDING = 2.0**-24
 _ROUNDINGS_IN_A_TERM = 16  # up to 8 in exp, one in the multiplier, one in the product, and spares
 
 
-def screened_scores(problem: DualProblem, u: Floats, suggested: Floats, tol: float) -> Floats:
-    """Return scores that give the true certificate. If that misses tol, all are float64."""
+def screened_scores(
+    problem: DualProblem, u: Floats, suggested: Floats, tol: float
+) -> Floats | None:
+    """Return scores that give the true certificate, if their gap is within tol.
+
+    With a wider gap they serve only to descend from. None means that all must be in float64.
+    """
     gram = problem.gram
     if not isinstance(gram, GaussianGram):
-        return gram.combine(u)
+        return None
     allowance = single_precision_error(gram.points, u)
     far = (u == 0) & (problem.margins(suggested) > 1 + 1.1 * allowance)
     if np.count_nonzero(far) < TILE:  # too few to gain by, and their tiles would be wider
-        return gram.combine(u)
+        return None
     scores, near = suggested.copy(), (u == 0) & ~far
     scores[u != 0], scores[near] = gram.at_support(u), gram.at(near, u)
-    if _gap(problem, u, scores) <= tol:
-        scores[far] = gram.at(far, u, np.float32)
-        proven = (problem.margins(scores) > 1 + allowance)[far].all()
-        if proven and _gap(problem, u, scores) <= tol:
-            return scores
-    scores[far] = gram.at(far, u)
-    return scores
+    if relative_gap(*problem.bounds_on_optimum(np.abs(u), scores)) > tol:
+        return scores
+    scores[far] = gram.at(far, u, np.float32)
+    return scores if (problem.margins(scores) > 1 + allowance)[far].all() else None
 
 
 def single_precision_error(points: Points, u: Floats) -> Floats:
@@ -49,7 +51,3 @@ def single_precision_error(points: Points, u: Floats) -> Floats:
     in_the_sum = math.exp((TILE + _ROUNDINGS_IN_A_TERM) * _UNIT_ROUNDING)
     bound: Floats = in_the_sum * growth * (np.abs(u) @ growth) - np.abs(u).sum()
     return bound
-
-
-def _gap(problem: DualProblem, u: Floats, scores: Floats) -> float:
-    return relative_gap(*problem.bounds_on_optimum(np.abs(u), scores))

@@ -46,6 +46,7 @@ class _Search:
         self._problem, self._settings, self._loops = problem, settings, loops
         self._lower, self._upper = problem.box
         self.u, self.w, self.n_iter = np.zeros(problem.n), np.zeros(problem.gram.width), 0
+        self._last_exact = self.u.copy(), self.w
 
     def run(self, source: RowSource) -> bool:
         """Descend as far as these rows allow. Say whether the fit is done."""
@@ -66,20 +67,26 @@ class _Search:
 
     def _repeat(self, descend: Callable[[Floats], None], progress: Progress | None = None) -> bool:
         """Descend from the residual, recompute the scores exactly, and repeat while that helps."""
-        problem, settings, gap = self._problem, self._settings, math.inf
+        problem, tol, gap = self._problem, self._settings.tol, math.inf
         while True:
-            before, residual = self.u.copy(), problem.y - problem.gram.scores(self.w)
+            residual = problem.y - problem.gram.scores(self.w)
             descend(residual)
-            if progress and not before.any():
-                self.w = screened_scores(problem, self.u, problem.y - residual, settings.tol)
-            else:
-                self.w = self.w + problem.gram.combine(self.u - before)  # few rows have moved
+            w = screened_scores(problem, self.u, problem.y - residual, tol) if progress else None
+            self.w = self._exact_w() if w is None else w
             dual, primal = problem.bounds_on_optimum(np.abs(self.u), problem.gram.scores(self.w))
             previous, gap = gap, relative_gap(dual, primal)
-            if gap <= settings.tol or self.n_iter >= settings.max_iter:
+            if gap <= tol:
                 return True
-            if (progress and progress.stalled) or not gap < previous / 2:
-                return False
+            out_of_steps = self.n_iter >= self._settings.max_iter
+            if out_of_steps or (progress and progress.stalled) or not gap < previous / 2:
+                self.w = self._exact_w()
+                return out_of_steps
+
+    def _exact_w(self) -> Floats:
+        """Start from the last exact w, since after the first pass few rows move."""
+        u, w = self._last_exact
+        self._last_exact = self.u.copy(), w + self._problem.gram.combine(self.u - u)
+        return self._last_exact[1]
 
     def _descend_by_sets(self, cache: RowCache, progress: Progress, residual: Floats) -> None:
         rows, n_moved = np.empty(0, dtype=np.intp), 0
