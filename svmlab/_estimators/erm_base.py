@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from svmlab._arrays import Floats, Mask, as_finite, as_table, positive_integer, positive_number
+from svmlab._arrays import Floats, Mask, as_finite, positive_integer, positive_number
 from svmlab._estimators.erm_options import as_loss, as_penalty
 from svmlab._estimators.erm_path import RegularisationPath, default_lams
 from svmlab._estimators.erm_soundness import require_sound_loss, require_sound_penalty
 from svmlab._estimators.erm_spaces import Function, Space, make_space
+from svmlab._estimators.new_rows import new_rows
 from svmlab._solvers.erm.api import solve, warn_unless_optimal
 from svmlab._solvers.erm.certificate import ERMCertificate
 from svmlab._solvers.erm.problem import Point, Problem
@@ -144,8 +145,7 @@ class ERMBase(BaseEstimator):  # type: ignore[misc]
 
     def _scores(self, X: ArrayLike) -> Floats:
         """One column for each score function."""
-        check_is_fitted(self)
-        rows = as_table(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False))
+        rows = new_rows(self, X)
         return np.asarray(self._features.times(rows, self._weights.T) + self.intercept_)
 
     def __sklearn_is_fitted__(self) -> bool:

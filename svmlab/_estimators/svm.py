@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from svmlab._arrays import Floats, Indices, Table, as_table
+from svmlab._arrays import Floats, Indices
 from svmlab._estimators.labels import ClassWeight, encode_labels
+from svmlab._estimators.new_rows import new_rows
 from svmlab._solvers import inputs
 from svmlab._solvers.svm.one_vs_one import solve_pairs
 from svmlab._solvers.svm.progress import Settings
@@ -150,19 +151,13 @@ class SVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return f(x) for each row. With more classes, return the votes for each class."""
-        rows = self._new_rows(X)
-        if len(self.classes_) == 2:
-            return self._pairs.pair_scores(rows)[:, 0]
-        return self._pairs.class_scores(self._pairs.pair_scores(rows))
+        rows = new_rows(self, X)
+        return self._pairs.decisions(rows)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return the label of each row."""
-        rows = self._new_rows(X)
+        rows = new_rows(self, X)
         return np.asarray(self.classes_[self._pairs.winners(rows)])
-
-    def _new_rows(self, X: ArrayLike) -> Table:
-        check_is_fitted(self)
-        return as_table(validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False))
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_pairs")

@@ -68,8 +68,7 @@ class DualSolution:
             raise ValueError(f"X has {rows.shape[1]} columns, but the fit had {self._n_features}.")
         if isinstance(self._function, Hyperplane):
             return self._function(rows)
-        sums, _ = self._function.estimate(rows)
-        return sums[:, 0, 0] + self.intercept
+        return np.asarray(self._function.sums(rows)[0, 0] + self.intercept)
 
 
 def solve_dual(

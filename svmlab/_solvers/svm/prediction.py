@@ -3,6 +3,8 @@
 import itertools
 import math
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +12,11 @@ from svmlab._arrays import EPS, Floats, Indices, Table, is_sparse
 from svmlab._dual.gram import ALL, FeatureGram
 from svmlab._dual.problem import DualProblem
 from svmlab._solvers.inputs import ResolvedKernel
-from svmlab._solvers.svm.fast.gaussian import Points, kernel_times, partners
-from svmlab._solvers.svm.fast.loops import choose_loops
+from svmlab._solvers.svm.fast.voters import Voters
 from svmlab._solvers.svm.progress import Iterate
 from svmlab.kernels import LinearKernel, PolynomialKernel
 
 _BLOCK_ENTRIES = 2**18
-_ENTRIES_WORTH_NUMBA = 2**28
-_SINGLE_ROUNDING = 4 * float(np.finfo(np.float32).eps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,35 +76,46 @@ class Votes:
         ends = np.cumsum([0, *map(len, groups)])
         self._groups = [slice(start, stop) for start, stop in itertools.pairwise(ends)]
 
-    def estimate(self, Z: Table, *, rough: bool = False) -> tuple[Floats, Floats]:
-        """Return the sums, by row, group and column, and a generous allowance for ``rough``.
+    def sums(self, Z: Table) -> Floats:
+        """Return the sums, by group, column of u and row of Z."""
+        if is_sparse(Z) or self._voters is None:
+            return self._careful_sums(Z)
+        return self._fast_sums(self._voters, Z)[0]
 
-        Rough sums use float32. The allowance is by group and column.
-        """
-        u, dtype = self._u, np.float32 if rough else np.float64
-        sizes = np.array([np.abs(u[group]).sum(axis=0) for group in self._groups])
-        voters = Points.of(self._kernel, self._vectors, dtype=dtype)
-        points = Points.of(self._kernel, Z, voters.centre, dtype) if voters else None
-        if voters is None or points is None:
-            return self._careful_sums(Z), np.zeros_like(sizes)
-        loops = choose_loops(worth_importing=len(Z) * len(u) >= _ENTRIES_WORTH_NUMBA)
-        left, right = points.rows, partners(voters.rows)
-        sums = [
-            kernel_times(left, right[group], u[group], loops) - u[group].sum(axis=0)
-            for group in self._groups
-        ]
-        rounding = _SINGLE_ROUNDING * (1 + points.reach + voters.reach) if rough else 0.0
-        return np.stack(sums, axis=1), rounding * sizes
+    def rough_sums(self, Z: Table) -> tuple[Floats, Floats] | None:
+        """Return them from float32, if it applies, with bounds on their errors. Needs u >= 0."""
+        if is_sparse(Z) or self._rough_voters is None:
+            return None
+        sums, halves = self._fast_sums(self._rough_voters, Z)
+        return sums, self._rough_voters.single_precision_error(sums, halves)
+
+    @cached_property
+    def _voters(self) -> Voters | None:
+        return Voters.of(self._kernel, self._vectors, self._groups, self._u, np.float64)
+
+    @cached_property
+    def _rough_voters(self) -> Voters | None:
+        return Voters.of(self._kernel, self._vectors, self._groups, self._u, np.float32)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the voters, so that predicting does not change what a pickle holds."""
+        return {name: value for name, value in vars(self).items() if not name.endswith("_voters")}
+
+    def _fast_sums(self, voters: Voters, Z: Floats) -> tuple[Floats, Floats]:
+        sums, halves, far = voters.sums(Z)
+        if far.any():
+            sums[..., far] = self._careful_sums(Z[far])
+        return sums, halves
 
     def _careful_sums(self, Z: Table) -> Floats:
-        sums = np.empty((Z.shape[0], len(self._groups), self._u.shape[1]))
+        sums = np.empty((len(self._groups), self._u.shape[1], Z.shape[0]))
         step = max(64, _BLOCK_ENTRIES // max(len(self._u), 1))
-        for start in range(0, len(sums), step):
+        for start in range(0, Z.shape[0], step):
             rows = slice(start, start + step)
             if isinstance(self._kernel, str):
                 K = Z[rows][:, self._support]
             else:
                 K = self._kernel._shifted_gram(Z[rows], self._vectors)
-            for number, group in enumerate(self._groups):
-                sums[rows, number] = K[:, group] @ self._u[group]
+            for total, group in zip(sums, self._groups, strict=True):
+                total[:, rows] = (K[:, group] @ self._u[group]).T
         return sums

@@ -19,7 +19,12 @@ from svmlab.kernels import GaussianKernel, Kernel
 TILE = 256
 _TILE_ENTRIES = 2**16
 # Outside this range of ½‖x‖² the expansion loses digits, and the kernel's own careful code runs.
-_LEAST_REACH, _GREATEST_REACH = 1e-3, 1e3
+_LEAST_REACH, GREATEST_REACH = 1e-3, 1e3
+
+UNIT_ROUNDING = 2.0**-24
+"""One rounding to float32 costs a factor of at most exp(2^-24)."""
+ROUNDINGS_IN_A_SUM = TILE + 16
+"""Of each term: the additions, up to 8 in exp, one in u_i, one in the product, and spares."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,13 +37,7 @@ class Points:
     """The largest ½‖x‖²."""
 
     @classmethod
-    def of(
-        cls,
-        kernel: Kernel | str,
-        X: Table,
-        centre: Floats | None = None,
-        dtype: type[np.floating[Any]] = np.float64,
-    ) -> "Points | None":
+    def of(cls, kernel: Kernel | str, X: Table, centre: Floats | None = None) -> "Points | None":
         """Return None where the fast path does not apply."""
         if type(kernel) is not GaussianKernel or is_sparse(X) or len(X) == 0:
             return None
@@ -47,9 +46,9 @@ class Points:
         scaled *= 1 / float(kernel.sigma)
         halves = np.einsum("ij,ij->i", scaled, scaled) / 2
         reach = float(halves.max())
-        if not reach <= _GREATEST_REACH or (centre is None and halves.mean() < _LEAST_REACH):
+        if not reach <= GREATEST_REACH or (centre is None and halves.mean() < _LEAST_REACH):
             return None
-        rows = np.empty((X.shape[0], X.shape[1] + 2), dtype)
+        rows = np.empty((X.shape[0], X.shape[1] + 2))
         rows[:, :-2], rows[:, -2], rows[:, -1] = scaled, -halves, 1.0
         return cls(rows, origin, reach)
 

@@ -11,10 +11,13 @@ import numpy as np
 
 from svmlab._arrays import Floats
 from svmlab._dual.problem import DualProblem, relative_gap
-from svmlab._solvers.svm.fast.gaussian import TILE, GaussianGram, Points
-
-_UNIT_ROUNDING = 2.0**-24
-_ROUNDINGS_IN_A_TERM = 16  # up to 8 in exp, one in the multiplier, one in the product, and spares
+from svmlab._solvers.svm.fast.gaussian import (
+    ROUNDINGS_IN_A_SUM,
+    TILE,
+    UNIT_ROUNDING,
+    GaussianGram,
+    Points,
+)
 
 
 def screened_scores(
@@ -44,10 +47,10 @@ def single_precision_error(points: Points, u: Floats) -> Floats:
 
     With h = ½‖x‖², the terms of an exponent have sizes that add up to at most 2 (h_i + h_j), and
     each is rounded at most d + 4 times. The kernel value, which is at most 1, is then rounded in
-    exp and in a sum of ``TILE`` terms. Each rounding costs a factor of at most exp(2^-24).
+    exp and in a sum of ``TILE`` terms.
     """
     halves, roundings = -points.rows[:, -2], points.rows.shape[1] + 2
-    growth = np.exp(2 * math.expm1(roundings * _UNIT_ROUNDING) * halves)
-    in_the_sum = math.exp((TILE + _ROUNDINGS_IN_A_TERM) * _UNIT_ROUNDING)
+    growth = np.exp(2 * math.expm1(roundings * UNIT_ROUNDING) * halves)
+    in_the_sum = math.exp(ROUNDINGS_IN_A_SUM * UNIT_ROUNDING)
     bound: Floats = in_the_sum * growth * (np.abs(u) @ growth) - np.abs(u).sum()
     return bound
