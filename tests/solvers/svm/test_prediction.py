@@ -94,10 +94,10 @@ def test_predict_follows_the_scores_however_close_to_a_boundary(classes, C):
 
 
 def test_it_does_so_with_thousands_of_columns_whose_roundings_add_up():
-    X = np.linspace(-3, 3, 6)[:, None] * np.full(5000, 5000**-0.5)
-    model = SVM(kernel=GaussianKernel(), C=100.0).fit(X, [0, 1, 0, 1, 0, 1])
+    X = np.outer([-5, -4.5, 4.5, 5], np.full(2000, 2000**-0.5))
+    model = SVM(kernel=GaussianKernel(), C=100.0).fit(X, [0, 1, 0, 1])
     edges, _ = either_side_of_a_boundary(model, X)
-    rows = np.concatenate([edges * (1 + step) for step in np.linspace(-3e-5, 3e-5, 20)])
+    rows = np.concatenate([edges * (1 + step) for step in np.linspace(-3e-5, 3e-5, 50)])
     assert np.array_equal(model.predict(rows), model.decision_function(rows) >= 0)
 
 
