@@ -83,7 +83,7 @@ class _LowRank:
     hand_over_gap = 1e-6
 
     def __init__(self, features: Floats):
-        self._features = features
+        self._features = np.asfortranarray(features)  # long columns suit every product here
         self.scale = float(np.vdot(features, features)) / len(features)
 
     def times(self, u: Floats) -> Floats:

@@ -19,6 +19,9 @@ from svmlab._solvers.svm.progress import Iterate, Progress, Settings
 
 _MAX_NEWTON_STEPS = 60
 _OPTIONS = {"show_progress": False, "abstol": 0.0, "refinement": 0}
+_START_IN_THE_BOX = 0.25  # as a share of C
+# Beyond this C · K_ii, the residual at such a start is too large for Newton's method to remove.
+_GREATEST_PRICE_FOR_THE_BOX = 1e4
 
 
 def solve_qp(problem: DualProblem, settings: Settings) -> Iterate:
@@ -32,6 +35,7 @@ def solve_qp(problem: DualProblem, settings: Settings) -> Iterate:
         "feastol": 10 * program.hessian.hand_over_gap,
         "maxiters": int(min(settings.max_iter, _MAX_NEWTON_STEPS)),
     }
+    start = program.start(h)
     a, z = np.zeros(n), np.zeros(len(h))
     # CVXOPT's status means little, and it can break down; the exact finish needs neither.
     with contextlib.suppress(ArithmeticError, ValueError), np.errstate(all="ignore"):
@@ -42,12 +46,13 @@ def solve_qp(problem: DualProblem, settings: Settings) -> Iterate:
             matrix(h),
             A=matrix(problem.y[None, :]),
             b=matrix(0.0),
+            initvals={name: matrix(vector) for name, vector in start.items()} or None,
             kktsolver=program.kktsolver,
             options=options,
         )
         a, z = _view(result["x"]), _view(result["z"])
     alpha = np.clip(program.unit * a, 0.0, problem.C)
-    n_iter = max(program.factorisations - 1, 1)
+    n_iter = max(program.factorisations - (not start), 1)  # CVXOPT's own start takes one
     if not _is_useful(problem, alpha):
         alpha = np.zeros(n)
     elif n_iter < settings.max_iter:
@@ -76,6 +81,14 @@ def _view(vector: Any) -> Floats:
     return np.asarray(vector)[:, 0]
 
 
+def _accumulate(out: Any, product: Floats, alpha: float, beta: float) -> None:
+    """Set out to alpha · product + beta · out. CVXOPT nearly always passes 1 for both."""
+    total = _view(out)
+    if beta != 1:
+        total *= beta
+    total += product if alpha == 1 else alpha * product
+
+
 class _Program:
     """The operators that ``coneqp`` calls. Each writes its result into its last vector."""
 
@@ -86,10 +99,17 @@ class _Program:
         self.unit = natural if problem.hard_margin else float(np.median(problem.C))
         self.factorisations = 0
 
+    def start(self, h: Floats) -> dict[str, Floats]:
+        """A point inside the box, which usually saves steps; or none, for CVXOPT's own."""
+        if not 0 < self._problem.C.max() * self.hessian.scale <= _GREATEST_PRICE_FOR_THE_BOX:
+            return {}
+        a = _START_IN_THE_BOX * h[self._problem.n :]
+        return {"x": a, "s": h - self._G(a), "z": np.ones(len(h))}
+
     def P(self, x: Any, out: Any, alpha: float = 1.0, beta: float = 0.0) -> None:
         y = self._problem.y
         scores = self.hessian.times(self.unit * y * _view(x))
-        _view(out)[:] = alpha * y * scores + beta * _view(out)
+        _accumulate(out, y * scores, alpha, beta)
         if self._progress is not None:
             feasible = self._problem.made_feasible(self.unit * _view(x))
             bounds = self._problem.bounds_on_optimum(feasible, self.hessian.times(feasible * y))
@@ -97,7 +117,7 @@ class _Program:
 
     def G(self, x: Any, out: Any, alpha: float = 1.0, beta: float = 0.0, trans: str = "N") -> None:
         product = self._G(_view(x)) if trans == "N" else self._G_transposed(_view(x))
-        _view(out)[:] = alpha * product + beta * _view(out)
+        _accumulate(out, product, alpha, beta)
 
     def _G(self, a: Floats) -> Floats:
         return -a if self._problem.hard_margin else np.concatenate([-a, a])
@@ -112,18 +132,16 @@ class _Program:
         y, inverse_scaling = self._problem.y, _view(scaling["di"]).copy()
         weights = inverse_scaling**2
         diagonal = weights.reshape(-1, self._problem.n).sum(axis=0)
-        solve_signed = self.hessian.factorise(diagonal / self.unit)
-
-        def solve(right: Floats) -> Floats:
-            return y * solve_signed(y * right) / self.unit
-
-        along_y = solve(y)
+        solve = self.hessian.factorise(diagonal / self.unit)  # for the signed multipliers
+        along_y = solve(np.ones(len(y)))
+        total_along_y = along_y.sum()
 
         def newton(x: Any, equality: Any, z: Any) -> None:
-            free_step = solve(_view(x) + self._G_transposed(weights * _view(z)))
-            price = (y @ free_step - equality[0]) / (y @ along_y)
-            _view(x)[:] = free_step - price * along_y
+            step, prices = _view(x), _view(z)
+            free_step = solve(y * (step + self._G_transposed(weights * prices)))
+            price = (free_step.sum() - self.unit * equality[0]) / total_along_y
+            step[:] = (free_step - price * along_y) * y / self.unit
             equality[0] = float(price)
-            _view(z)[:] = inverse_scaling * (self._G(_view(x)) - _view(z))
+            prices[:] = inverse_scaling * (self._G(step) - prices)
 
         return newton
