@@ -101,7 +101,8 @@ class _Program:
 
     def start(self, h: Floats) -> dict[str, Floats]:
         """A point inside the box, which usually saves steps; or none, for CVXOPT's own."""
-        if not 0 < self._problem.C.max() * self.hessian.scale <= _GREATEST_PRICE_FOR_THE_BOX:
+        price = float(self._problem.C.max()) * self.hessian.scale
+        if not 0 < price <= _GREATEST_PRICE_FOR_THE_BOX:
             return {}
         a = _START_IN_THE_BOX * h[self._problem.n :]
         return {"x": a, "s": h - self._G(a), "z": np.ones(len(h))}

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from svmlab import SVM, GaussianKernel, datasets, solve_dual
+from svmlab import SVM, ConvergenceWarning, GaussianKernel, datasets, solve_dual
 from svmlab._solvers.svm.fast import compiled
 from tests.solvers.svm.support import ALL_SOLVERS, run_python, textbook_gap
 
@@ -33,7 +33,7 @@ def test_what_runs_in_the_browser_needs_numpy_alone():
 
 def test_a_small_fit_never_imports_numba():
     output = run_python(
-        "import sys; from svmlab import SVM, GaussianKernel, datasets\n"
+        "import sys; from svmlab import SVM, ConvergenceWarning, GaussianKernel, datasets\n"
         "X, y = datasets.moons(1000)\n"
         "SVM(kernel=GaussianKernel()).fit(X, y).predict(X); print('numba' in sys.modules)"
     )
@@ -58,6 +58,14 @@ def test_the_compiled_exponential_is_good_to_rounding(dtype, lowest):
     compiled.exp(values)
     expected = [math.exp(x) for x in exponents]
     np.testing.assert_allclose(values, expected, rtol=4 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("C", [1.0, 1e6], ids=["from inside the box", "from CVXOPT's own start"])
+def test_the_interior_point_method_takes_few_steps_and_counts_them(C):
+    X, y = datasets.clusters(2000, 20)
+    assert solve_dual(X, y, C=C, solver="qp").n_iter < 30
+    with pytest.warns(ConvergenceWarning, match="Raise max_iter"):
+        assert solve_dual(X, y, C=C, solver="qp", max_iter=3).n_iter == 3
 
 
 def test_a_dense_qp_too_large_for_memory_is_refused():
