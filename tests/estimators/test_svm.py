@@ -108,6 +108,17 @@ def test_a_score_of_zero_predicts_the_positive_class():
     assert model.predict([[2.0]]) == "yes"
 
 
+def test_predict_is_the_sign_of_the_score_however_close_to_the_boundary():
+    model = SVM(kernel=GAUSSIAN, C=100.0).fit(X, y)
+    below, above = X[model.predict(X) < 0][:20].copy(), X[model.predict(X) > 0][:20].copy()
+    for _ in range(35):
+        middle = (below + above) / 2
+        positive = model.decision_function(middle) >= 0
+        above[positive], below[~positive] = middle[positive], middle[~positive]
+    assert (model.predict(below) < 0).all()
+    assert (model.predict(above) > 0).all()
+
+
 def test_the_margin_is_infinite_where_w_is_zero():
     assert SVM().fit(*datasets.xor()).margin_ == math.inf
     assert SVM(C=math.inf).fit([[0.0], [6.0]], [0, 1]).margin_ == pytest.approx(3)

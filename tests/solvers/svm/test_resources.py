@@ -33,7 +33,7 @@ def test_what_runs_in_the_browser_needs_numpy_alone():
 
 def test_a_small_fit_never_imports_numba():
     output = run_python(
-        "import sys; from svmlab import SVM, ConvergenceWarning, GaussianKernel, datasets\n"
+        "import sys; from svmlab import SVM, GaussianKernel, datasets\n"
         "X, y = datasets.moons(1000)\n"
         "SVM(kernel=GaussianKernel()).fit(X, y).predict(X); print('numba' in sys.modules)"
     )
