@@ -79,13 +79,13 @@ def kernel_times(left: Reals, right: Reals, u: Floats, loops: Loops) -> Floats:
 
     def block_total(rows: slice) -> Floats:
         block = left[rows]
-        total = np.zeros((len(block), *u.shape[1:]))
+        total = np.zeros(len(block))
         for strip in columns:
             total += tile(block, right[strip], loops) @ weights[strip]
         return total
 
     totals = map_tiles(block_total, strips(len(left), len(right)), entries=len(left) * len(right))
-    return np.concatenate([np.empty((0, *u.shape[1:])), *totals])
+    return np.concatenate([np.empty(0), *totals])
 
 
 class GaussianGram(KernelGram):
